@@ -1,0 +1,3 @@
+from barsmith.cli.main import main
+
+main()

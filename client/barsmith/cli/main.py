@@ -1,0 +1,35 @@
+"""The `barsmith` command."""
+
+import os
+import sys
+
+import typer
+
+from barsmith.cli import corpus, rhyme
+from barsmith.cli.output import print_note
+
+app = typer.Typer(
+    help="Writes and analyses rap verses.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(rhyme.app)
+app.add_typer(corpus.app, name="corpus")
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC would log what the error message already says
+    try:
+        app(prog_name="barsmith")
+    except Exception as error:
+        from barsmith.common.errors import BarsmithError
+
+        if isinstance(error, OSError) and error.strerror:
+            print_note(f"barsmith: {error.filename or 'error'}: {error.strerror}")
+        elif isinstance(error, BarsmithError):
+            print_note(f"barsmith: {error}")
+        else:
+            raise
+        sys.exit(1)

@@ -1,0 +1,27 @@
+"""The typed Python API of barsmith. Results are the protobuf messages of `barsmith.v1`."""
+
+from barsmith.client.client import Client
+from barsmith.common.errors import (
+    Aborted,
+    BarsmithError,
+    DataLoss,
+    DeadlineExceeded,
+    FailedPrecondition,
+    InvalidArgument,
+    NotFound,
+    ResourceExhausted,
+    Unavailable,
+)
+
+__all__ = [
+    "Aborted",
+    "BarsmithError",
+    "Client",
+    "DataLoss",
+    "DeadlineExceeded",
+    "FailedPrecondition",
+    "InvalidArgument",
+    "NotFound",
+    "ResourceExhausted",
+    "Unavailable",
+]
