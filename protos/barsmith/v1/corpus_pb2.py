@@ -22,23 +22,96 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from barsmith.v1 import common_pb2 as barsmith_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62\x61rsmith/v1/corpus.proto\x12\x0b\x62\x61rsmith.v1\"X\n\x05Verse\x12\x0e\n\x06\x61rtist\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12!\n\x05split\x18\x03 \x01(\x0e\x32\x12.barsmith.v1.Split\x12\r\n\x05lines\x18\x04 \x03(\t\"W\n\x11ReadVersesRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12!\n\x05split\x18\x03 \x01(\x0e\x32\x12.barsmith.v1.Split\"I\n\x12ReadVersesResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\"\n\x06verses\x18\x02 \x03(\x0b\x32\x12.barsmith.v1.Verse*U\n\x05Split\x12\x15\n\x11SPLIT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSPLIT_TRAIN\x10\x01\x12\x14\n\x10SPLIT_VALIDATION\x10\x02\x12\x0e\n\nSPLIT_TEST\x10\x03\x32`\n\rCorpusService\x12O\n\nReadVerses\x12\x1e.barsmith.v1.ReadVersesRequest\x1a\x1f.barsmith.v1.ReadVersesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62\x61rsmith/v1/corpus.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\"X\n\x05Verse\x12\x0e\n\x06\x61rtist\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12!\n\x05split\x18\x03 \x01(\x0e\x32\x12.barsmith.v1.Split\x12\r\n\x05lines\x18\x04 \x03(\t\"\'\n\tFileChunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\xb7\x01\n\x0bReadOptions\x12\x15\n\rlyrics_column\x18\x01 \x01(\t\x12\x15\n\rartist_column\x18\x02 \x01(\t\x12\x14\n\x0ctitle_column\x18\x03 \x01(\t\x12\'\n\x07\x66ilters\x18\x04 \x03(\x0b\x32\x16.barsmith.v1.RowFilter\x12\x16\n\x0e\x64\x65\x66\x61ult_artist\x18\x05 \x01(\t\x12#\n\x06origin\x18\x06 \x01(\x0e\x32\x13.barsmith.v1.Origin\"+\n\tRowFilter\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\"`\n\x0cParseRequest\x12)\n\x07options\x18\x01 \x01(\x0b\x32\x18.barsmith.v1.ReadOptions\x12%\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x16.barsmith.v1.FileChunk\"9\n\rParseResponse\x12(\n\x06verses\x18\x01 \x03(\x0b\x32\x18.barsmith.v1.ParsedVerse\"\x86\x01\n\x0bParsedVerse\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0e\n\x06\x61rtist\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0f\n\x07section\x18\x04 \x01(\t\x12&\n\x05lines\x18\x05 \x03(\x0b\x32\x17.barsmith.v1.ParsedLine\x12\x11\n\tcontinued\x18\x06 \x01(\x08\"B\n\nParsedLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nnormalised\x18\x02 \x01(\t\x12\x12\n\nis_heading\x18\x03 \x01(\x08\"\x81\x01\n\x0f\x41\x64\x64SongsRequest\x12+\n\x05start\x18\x01 \x01(\x0b\x32\x1a.barsmith.v1.AddSongsStartH\x00\x12\'\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x16.barsmith.v1.FileChunkH\x00\x12\x10\n\x06\x66inish\x18\x03 \x01(\x08H\x00\x42\x06\n\x04part\"\xdc\x01\n\rAddSongsStart\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12)\n\x07options\x18\x02 \x01(\x0b\x32\x18.barsmith.v1.ReadOptions\x12\x0e\n\x06preset\x18\x03 \x01(\t\x12:\n\x08settings\x18\x04 \x03(\x0b\x32(.barsmith.v1.AddSongsStart.SettingsEntry\x12\x13\n\x0btotal_bytes\x18\x05 \x01(\x04\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x9e\x01\n\x10\x41\x64\x64SongsResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12\'\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x17.barsmith.v1.FileReportH\x00\x12-\n\x06result\x18\x03 \x01(\x0b\x32\x1b.barsmith.v1.AddSongsResultH\x00\x42\x07\n\x05\x65vent\"y\n\nFileReport\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07refusal\x18\x02 \x01(\t\x12\r\n\x05songs\x18\x03 \x01(\r\x12\x14\n\x0c\x66iltered_out\x18\x04 \x01(\r\x12\x10\n\x08\x62\x61\x64_rows\x18\x05 \x01(\r\x12\x15\n\rfirst_bad_row\x18\x06 \x01(\t\"\x84\x01\n\x0e\x41\x64\x64SongsResult\x12#\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x13.barsmith.v1.Corpus\x12\x11\n\tnew_songs\x18\x02 \x01(\r\x12\x0f\n\x07\x63hanged\x18\x03 \x01(\x08\x12)\n\x06report\x18\x04 \x01(\x0b\x32\x19.barsmith.v1.CorpusReport\"u\n\x06\x43orpus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\t\x12\r\n\x05songs\x18\x04 \x01(\r\x12\x0e\n\x06verses\x18\x05 \x01(\r\x12\r\n\x05lines\x18\x06 \x01(\r\x12\r\n\x05words\x18\x07 \x01(\r\"\x91\x02\n\x0c\x43orpusReport\x12\x39\n\x08settings\x18\x01 \x03(\x0b\x32\'.barsmith.v1.CorpusReport.SettingsEntry\x12\x13\n\x0bverses_read\x18\x02 \x01(\r\x12\'\n\x06\x66unnel\x18\x03 \x03(\x0b\x32\x17.barsmith.v1.RuleReport\x12)\n\x07\x61rtists\x18\x04 \x03(\x0b\x32\x18.barsmith.v1.ArtistCount\x12,\n\x06splits\x18\x05 \x03(\x0b\x32\x1c.barsmith.v1.SplitStatistics\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x01\n\nRuleReport\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07\x64ropped\x18\x03 \x01(\r\x12\x0f\n\x07\x63hanged\x18\x04 \x01(\r\x12\x11\n\tremaining\x18\x05 \x01(\r\x12*\n\x08\x65xamples\x18\x06 \x03(\x0b\x32\x18.barsmith.v1.RuleExample\":\n\x0bRuleExample\x12\x0e\n\x06\x61rtist\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"-\n\x0b\x41rtistCount\x12\x0e\n\x06\x61rtist\x18\x01 \x01(\t\x12\x0e\n\x06verses\x18\x02 \x01(\r\"\xaf\x02\n\x0fSplitStatistics\x12!\n\x05split\x18\x01 \x01(\x0e\x32\x12.barsmith.v1.Split\x12\x0e\n\x06verses\x18\x02 \x01(\r\x12,\n\x0flines_per_verse\x18\x03 \x01(\x0b\x32\x13.barsmith.v1.Spread\x12,\n\x0fwords_per_verse\x18\x04 \x01(\x0b\x32\x13.barsmith.v1.Spread\x12+\n\x0ewords_per_line\x18\x05 \x01(\x0b\x32\x13.barsmith.v1.Spread\x12\x30\n\x13\x63haracters_per_line\x18\x06 \x01(\x0b\x32\x13.barsmith.v1.Spread\x12.\n\x11verses_per_artist\x18\x07 \x01(\x0b\x32\x13.barsmith.v1.Spread\")\n\x06Spread\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x11\n\tdeviation\x18\x02 \x01(\x01\";\n\x12ListCorporaRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x13ListCorporaResponse\x12$\n\x07\x63orpora\x18\x01 \x03(\x0b\x32\x13.barsmith.v1.Corpus\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x10GetCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"c\n\x11GetCorpusResponse\x12#\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x13.barsmith.v1.Corpus\x12)\n\x06report\x18\x02 \x01(\x0b\x32\x19.barsmith.v1.CorpusReport\"%\n\x13\x44\x65leteCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteCorpusResponse\"g\n\x11ReadVersesRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12!\n\x05split\x18\x03 \x01(\x0e\x32\x12.barsmith.v1.Split\x12\x0e\n\x06\x61rtist\x18\x04 \x01(\t\"I\n\x12ReadVersesResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\"\n\x06verses\x18\x02 \x03(\x0b\x32\x12.barsmith.v1.Verse\"G\n\x14ReadRunHashesRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0e\n\x06\x61rtist\x18\x03 \x01(\t\"8\n\x15ReadRunHashesResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0e\n\x06hashes\x18\x02 \x01(\x0c\"Y\n\x17\x43heckOriginalityRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05texts\x18\x03 \x03(\t\x12\x0e\n\x06\x61rtist\x18\x04 \x01(\t\"V\n\x18\x43heckOriginalityResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12)\n\x07results\x18\x02 \x03(\x0b\x32\x18.barsmith.v1.Originality\"\xa0\x01\n\x0bOriginality\x12\x10\n\x08trigrams\x18\x01 \x01(\r\x12\x17\n\x0f\x63opied_trigrams\x18\x02 \x01(\r\x12\x14\n\x0c\x63opied_share\x18\x03 \x01(\x01\x12\r\n\x05lines\x18\x04 \x01(\r\x12\x14\n\x0c\x63opied_lines\x18\x05 \x01(\r\x12+\n\x0blongest_run\x18\x06 \x01(\x0b\x32\x16.barsmith.v1.CopiedRun\"G\n\tCopiedRun\x12\r\n\x05words\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06\x61rtist\x18\x03 \x01(\t\x12\r\n\x05title\x18\x04 \x01(\t*U\n\x05Split\x12\x15\n\x11SPLIT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSPLIT_TRAIN\x10\x01\x12\x14\n\x10SPLIT_VALIDATION\x10\x02\x12\x0e\n\nSPLIT_TEST\x10\x03*F\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x10\n\x0cORIGIN_TYPED\x10\x01\x12\x12\n\x0eORIGIN_SCRAPED\x10\x02\x32\x9f\x05\n\rCorpusService\x12\x42\n\x05Parse\x12\x19.barsmith.v1.ParseRequest\x1a\x1a.barsmith.v1.ParseResponse(\x01\x30\x01\x12K\n\x08\x41\x64\x64Songs\x12\x1c.barsmith.v1.AddSongsRequest\x1a\x1d.barsmith.v1.AddSongsResponse(\x01\x30\x01\x12P\n\x0bListCorpora\x12\x1f.barsmith.v1.ListCorporaRequest\x1a .barsmith.v1.ListCorporaResponse\x12J\n\tGetCorpus\x12\x1d.barsmith.v1.GetCorpusRequest\x1a\x1e.barsmith.v1.GetCorpusResponse\x12S\n\x0c\x44\x65leteCorpus\x12 .barsmith.v1.DeleteCorpusRequest\x1a!.barsmith.v1.DeleteCorpusResponse\x12O\n\nReadVerses\x12\x1e.barsmith.v1.ReadVersesRequest\x1a\x1f.barsmith.v1.ReadVersesResponse0\x01\x12X\n\rReadRunHashes\x12!.barsmith.v1.ReadRunHashesRequest\x1a\".barsmith.v1.ReadRunHashesResponse0\x01\x12_\n\x10\x43heckOriginality\x12$.barsmith.v1.CheckOriginalityRequest\x1a%.barsmith.v1.CheckOriginalityResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'barsmith.v1.corpus_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SPLIT']._serialized_start=295
-  _globals['_SPLIT']._serialized_end=380
-  _globals['_VERSE']._serialized_start=41
-  _globals['_VERSE']._serialized_end=129
-  _globals['_READVERSESREQUEST']._serialized_start=131
-  _globals['_READVERSESREQUEST']._serialized_end=218
-  _globals['_READVERSESRESPONSE']._serialized_start=220
-  _globals['_READVERSESRESPONSE']._serialized_end=293
-  _globals['_CORPUSSERVICE']._serialized_start=382
-  _globals['_CORPUSSERVICE']._serialized_end=478
+  _globals['_ADDSONGSSTART_SETTINGSENTRY']._loaded_options = None
+  _globals['_ADDSONGSSTART_SETTINGSENTRY']._serialized_options = b'8\001'
+  _globals['_CORPUSREPORT_SETTINGSENTRY']._loaded_options = None
+  _globals['_CORPUSREPORT_SETTINGSENTRY']._serialized_options = b'8\001'
+  _globals['_SPLIT']._serialized_start=3653
+  _globals['_SPLIT']._serialized_end=3738
+  _globals['_ORIGIN']._serialized_start=3740
+  _globals['_ORIGIN']._serialized_end=3810
+  _globals['_VERSE']._serialized_start=67
+  _globals['_VERSE']._serialized_end=155
+  _globals['_FILECHUNK']._serialized_start=157
+  _globals['_FILECHUNK']._serialized_end=196
+  _globals['_READOPTIONS']._serialized_start=199
+  _globals['_READOPTIONS']._serialized_end=382
+  _globals['_ROWFILTER']._serialized_start=384
+  _globals['_ROWFILTER']._serialized_end=427
+  _globals['_PARSEREQUEST']._serialized_start=429
+  _globals['_PARSEREQUEST']._serialized_end=525
+  _globals['_PARSERESPONSE']._serialized_start=527
+  _globals['_PARSERESPONSE']._serialized_end=584
+  _globals['_PARSEDVERSE']._serialized_start=587
+  _globals['_PARSEDVERSE']._serialized_end=721
+  _globals['_PARSEDLINE']._serialized_start=723
+  _globals['_PARSEDLINE']._serialized_end=789
+  _globals['_ADDSONGSREQUEST']._serialized_start=792
+  _globals['_ADDSONGSREQUEST']._serialized_end=921
+  _globals['_ADDSONGSSTART']._serialized_start=924
+  _globals['_ADDSONGSSTART']._serialized_end=1144
+  _globals['_ADDSONGSSTART_SETTINGSENTRY']._serialized_start=1097
+  _globals['_ADDSONGSSTART_SETTINGSENTRY']._serialized_end=1144
+  _globals['_ADDSONGSRESPONSE']._serialized_start=1147
+  _globals['_ADDSONGSRESPONSE']._serialized_end=1305
+  _globals['_FILEREPORT']._serialized_start=1307
+  _globals['_FILEREPORT']._serialized_end=1428
+  _globals['_ADDSONGSRESULT']._serialized_start=1431
+  _globals['_ADDSONGSRESULT']._serialized_end=1563
+  _globals['_CORPUS']._serialized_start=1565
+  _globals['_CORPUS']._serialized_end=1682
+  _globals['_CORPUSREPORT']._serialized_start=1685
+  _globals['_CORPUSREPORT']._serialized_end=1958
+  _globals['_CORPUSREPORT_SETTINGSENTRY']._serialized_start=1097
+  _globals['_CORPUSREPORT_SETTINGSENTRY']._serialized_end=1144
+  _globals['_RULEREPORT']._serialized_start=1961
+  _globals['_RULEREPORT']._serialized_end=2105
+  _globals['_RULEEXAMPLE']._serialized_start=2107
+  _globals['_RULEEXAMPLE']._serialized_end=2165
+  _globals['_ARTISTCOUNT']._serialized_start=2167
+  _globals['_ARTISTCOUNT']._serialized_end=2212
+  _globals['_SPLITSTATISTICS']._serialized_start=2215
+  _globals['_SPLITSTATISTICS']._serialized_end=2518
+  _globals['_SPREAD']._serialized_start=2520
+  _globals['_SPREAD']._serialized_end=2561
+  _globals['_LISTCORPORAREQUEST']._serialized_start=2563
+  _globals['_LISTCORPORAREQUEST']._serialized_end=2622
+  _globals['_LISTCORPORARESPONSE']._serialized_start=2624
+  _globals['_LISTCORPORARESPONSE']._serialized_end=2708
+  _globals['_GETCORPUSREQUEST']._serialized_start=2710
+  _globals['_GETCORPUSREQUEST']._serialized_end=2761
+  _globals['_GETCORPUSRESPONSE']._serialized_start=2763
+  _globals['_GETCORPUSRESPONSE']._serialized_end=2862
+  _globals['_DELETECORPUSREQUEST']._serialized_start=2864
+  _globals['_DELETECORPUSREQUEST']._serialized_end=2901
+  _globals['_DELETECORPUSRESPONSE']._serialized_start=2903
+  _globals['_DELETECORPUSRESPONSE']._serialized_end=2925
+  _globals['_READVERSESREQUEST']._serialized_start=2927
+  _globals['_READVERSESREQUEST']._serialized_end=3030
+  _globals['_READVERSESRESPONSE']._serialized_start=3032
+  _globals['_READVERSESRESPONSE']._serialized_end=3105
+  _globals['_READRUNHASHESREQUEST']._serialized_start=3107
+  _globals['_READRUNHASHESREQUEST']._serialized_end=3178
+  _globals['_READRUNHASHESRESPONSE']._serialized_start=3180
+  _globals['_READRUNHASHESRESPONSE']._serialized_end=3236
+  _globals['_CHECKORIGINALITYREQUEST']._serialized_start=3238
+  _globals['_CHECKORIGINALITYREQUEST']._serialized_end=3327
+  _globals['_CHECKORIGINALITYRESPONSE']._serialized_start=3329
+  _globals['_CHECKORIGINALITYRESPONSE']._serialized_end=3415
+  _globals['_ORIGINALITY']._serialized_start=3418
+  _globals['_ORIGINALITY']._serialized_end=3578
+  _globals['_COPIEDRUN']._serialized_start=3580
+  _globals['_COPIEDRUN']._serialized_end=3651
+  _globals['_CORPUSSERVICE']._serialized_start=3813
+  _globals['_CORPUSSERVICE']._serialized_end=4484
 # @@protoc_insertion_point(module_scope)

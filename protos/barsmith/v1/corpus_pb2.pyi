@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from barsmith.v1 import common_pb2 as _common_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -47,6 +48,30 @@ SPLIT_TEST: Split.ValueType  # 3
 """What results are reported on."""
 Global___Split: _TypeAlias = Split  # noqa: Y015
 
+class _Origin:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ORIGIN_UNSPECIFIED: _Origin.ValueType  # 0
+    """Judged from each file."""
+    ORIGIN_TYPED: _Origin.ValueType  # 1
+    """The writer's own files."""
+    ORIGIN_SCRAPED: _Origin.ValueType  # 2
+    """Collected from lyrics sites."""
+
+class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
+    """Where lyrics came from. The rules that catch a scraper's or transcriber's faults skip typed songs."""
+
+ORIGIN_UNSPECIFIED: Origin.ValueType  # 0
+"""Judged from each file."""
+ORIGIN_TYPED: Origin.ValueType  # 1
+"""The writer's own files."""
+ORIGIN_SCRAPED: Origin.ValueType  # 2
+"""Collected from lyrics sites."""
+Global___Origin: _TypeAlias = Origin  # noqa: Y015
+
 @_typing.final
 class Verse(_message.Message):
     """A cleaned verse."""
@@ -84,6 +109,897 @@ class Verse(_message.Message):
 Global___Verse: _TypeAlias = Verse  # noqa: Y015
 
 @_typing.final
+class FileChunk(_message.Message):
+    """A piece of an uploaded file: text, LRC, an OHHLA page, JSON, JSON Lines, CSV or TSV, gzipped or not."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Set on the first chunk of each file, and empty on the rest. It is only a label: it appears in messages, its
+    ending hints at the format, and its last part is the title of a song that has no other. "-" has neither.
+    """
+    data: _builtins.bytes
+    """The next bytes of the file. 1 MiB is a good size."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileChunk: _TypeAlias = FileChunk  # noqa: Y015
+
+@_typing.final
+class ReadOptions(_message.Message):
+    """How to read files. Every field may be left empty. Column names are matched without regard to case."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LYRICS_COLUMN_FIELD_NUMBER: _builtins.int
+    ARTIST_COLUMN_FIELD_NUMBER: _builtins.int
+    TITLE_COLUMN_FIELD_NUMBER: _builtins.int
+    FILTERS_FIELD_NUMBER: _builtins.int
+    DEFAULT_ARTIST_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    lyrics_column: _builtins.str
+    """The column, or JSON key, that holds the lyrics, if it has none of the usual names."""
+    artist_column: _builtins.str
+    """Likewise for the artist."""
+    title_column: _builtins.str
+    """Likewise for the title."""
+    default_artist: _builtins.str
+    """The artist of songs that name none."""
+    origin: Global___Origin.ValueType
+    """Where the files came from."""
+    @_builtins.property
+    def filters(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowFilter]:
+        """Reads only the songs that pass all of these."""
+
+    def __init__(
+        self,
+        *,
+        lyrics_column: _builtins.str = ...,
+        artist_column: _builtins.str = ...,
+        title_column: _builtins.str = ...,
+        filters: _abc.Iterable[Global___RowFilter] | None = ...,
+        default_artist: _builtins.str = ...,
+        origin: Global___Origin.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist_column", b"artist_column", "default_artist", b"default_artist", "filters", b"filters", "lyrics_column", b"lyrics_column", "origin", b"origin", "title_column", b"title_column"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadOptions: _TypeAlias = ReadOptions  # noqa: Y015
+
+@_typing.final
+class RowFilter(_message.Message):
+    """A condition on a song."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMN_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    column: _builtins.str
+    """A column or JSON key. "artist" and "title" work for every format, whatever the column is called."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The song passes if the column equals one of these, ignoring case, spaces and punctuation."""
+
+    def __init__(
+        self,
+        *,
+        column: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowFilter: _TypeAlias = RowFilter  # noqa: Y015
+
+@_typing.final
+class ParseRequest(_message.Message):
+    """Part of an upload to parse."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    CHUNK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def options(self) -> Global___ReadOptions:
+        """Read from the first request only."""
+
+    @_builtins.property
+    def chunk(self) -> Global___FileChunk:
+        """The next piece of a file."""
+
+    def __init__(
+        self,
+        *,
+        options: Global___ReadOptions | None = ...,
+        chunk: Global___FileChunk | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "options", b"options"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParseRequest: _TypeAlias = ParseRequest  # noqa: Y015
+
+@_typing.final
+class ParseResponse(_message.Message):
+    """A batch of verses, in the order of the files. A file with no text gives none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___ParsedVerse]:
+        """The next verses. A blank line, or a heading after lyrics, starts a verse."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___ParsedVerse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParseResponse: _TypeAlias = ParseResponse  # noqa: Y015
+
+@_typing.final
+class ParsedVerse(_message.Message):
+    """A verse as it was typed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    SECTION_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    CONTINUED_FIELD_NUMBER: _builtins.int
+    file: _builtins.str
+    """The name of its file."""
+    artist: _builtins.str
+    """Who performs it, if the file says."""
+    title: _builtins.str
+    """The song's title."""
+    section: _builtins.str
+    """What its heading calls it, in lower case: "verse", "chorus", "bridge" and so on. Empty if none does."""
+    continued: _builtins.bool
+    """True if these lines go on from the previous ParsedVerse, because the verse is too long for one message."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ParsedLine]:
+        """Its headings, then its lyrics. Headings that end a song are the last lines of its last verse."""
+
+    def __init__(
+        self,
+        *,
+        file: _builtins.str = ...,
+        artist: _builtins.str = ...,
+        title: _builtins.str = ...,
+        section: _builtins.str = ...,
+        lines: _abc.Iterable[Global___ParsedLine] | None = ...,
+        continued: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "continued", b"continued", "file", b"file", "lines", b"lines", "section", b"section", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParsedVerse: _TypeAlias = ParsedVerse  # noqa: Y015
+
+@_typing.final
+class ParsedLine(_message.Message):
+    """A line that is not blank."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    NORMALISED_FIELD_NUMBER: _builtins.int
+    IS_HEADING_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """As typed, without the spaces at its ends."""
+    normalised: _builtins.str
+    """As a corpus would store it (see Verse.lines): no ad-libs in brackets, no stretched letters. Empty for a
+    heading, and for a line with no other words.
+    """
+    is_heading: _builtins.bool
+    """True for a line such as "[Verse 1: Name]" or "Hook (x2):", which is not lyrics."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        normalised: _builtins.str = ...,
+        is_heading: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_heading", b"is_heading", "normalised", b"normalised", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParsedLine: _TypeAlias = ParsedLine  # noqa: Y015
+
+@_typing.final
+class AddSongsRequest(_message.Message):
+    """Part of an upload to a corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    CHUNK_FIELD_NUMBER: _builtins.int
+    FINISH_FIELD_NUMBER: _builtins.int
+    finish: _builtins.bool
+    """The last request: true."""
+    @_builtins.property
+    def start(self) -> Global___AddSongsStart:
+        """The first request."""
+
+    @_builtins.property
+    def chunk(self) -> Global___FileChunk:
+        """The next piece of a file."""
+
+    def __init__(
+        self,
+        *,
+        start: Global___AddSongsStart | None = ...,
+        chunk: Global___FileChunk | None = ...,
+        finish: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "finish", b"finish", "part", b"part", "start", b"start"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "finish", b"finish", "part", b"part", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["start", "chunk", "finish"]  # noqa: Y015
+    _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
+
+Global___AddSongsRequest: _TypeAlias = AddSongsRequest  # noqa: Y015
+
+@_typing.final
+class AddSongsStart(_message.Message):
+    """Where to add songs, and how to clean them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    PRESET_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    TOTAL_BYTES_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus's name: up to 64 letters, digits, dots, dashes and underscores."""
+    preset: _builtins.str
+    """"default" or "thesis", which resets every setting. Empty keeps the corpus's settings."""
+    total_bytes: _builtins.int
+    """The size of the upload, for progress reports; 0 if it is not known."""
+    @_builtins.property
+    def options(self) -> Global___ReadOptions:
+        """How to read the files."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Settings by name, applied after the preset: a number, "on" or "off". They hold for the whole corpus, songs
+        added earlier included, so an upload with no files cleans a corpus again. CorpusReport.settings lists them.
+        """
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        options: Global___ReadOptions | None = ...,
+        preset: _builtins.str = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        total_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "options", b"options", "preset", b"preset", "settings", b"settings", "total_bytes", b"total_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddSongsStart: _TypeAlias = AddSongsStart  # noqa: Y015
+
+@_typing.final
+class AddSongsResponse(_message.Message):
+    """News of an upload. The last one is the result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def progress(self) -> _common_pb2.Progress:
+        """How far it has got."""
+
+    @_builtins.property
+    def file(self) -> Global___FileReport:
+        """One for each file, in order. After a refusal the rest of that file need not be sent."""
+
+    @_builtins.property
+    def result(self) -> Global___AddSongsResult:
+        """What was stored."""
+
+    def __init__(
+        self,
+        *,
+        progress: _common_pb2.Progress | None = ...,
+        file: Global___FileReport | None = ...,
+        result: Global___AddSongsResult | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "file", b"file", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "file", b"file", "progress", b"progress", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "file", "result"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___AddSongsResponse: _TypeAlias = AddSongsResponse  # noqa: Y015
+
+@_typing.final
+class FileReport(_message.Message):
+    """What became of one file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    SONGS_FIELD_NUMBER: _builtins.int
+    FILTERED_OUT_FIELD_NUMBER: _builtins.int
+    BAD_ROWS_FIELD_NUMBER: _builtins.int
+    FIRST_BAD_ROW_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    refusal: _builtins.str
+    """Why nothing was taken from it; empty if it was read."""
+    songs: _builtins.int
+    """Songs read."""
+    filtered_out: _builtins.int
+    """Songs that a filter left out."""
+    bad_rows: _builtins.int
+    """Rows that could not be read, though the others were."""
+    first_bad_row: _builtins.str
+    """What is wrong with the first of them."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        refusal: _builtins.str = ...,
+        songs: _builtins.int = ...,
+        filtered_out: _builtins.int = ...,
+        bad_rows: _builtins.int = ...,
+        first_bad_row: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bad_rows", b"bad_rows", "filtered_out", b"filtered_out", "first_bad_row", b"first_bad_row", "name", b"name", "refusal", b"refusal", "songs", b"songs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileReport: _TypeAlias = FileReport  # noqa: Y015
+
+@_typing.final
+class AddSongsResult(_message.Message):
+    """The end of an upload."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    NEW_SONGS_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    new_songs: _builtins.int
+    """Songs that the corpus did not have before."""
+    changed: _builtins.bool
+    """False if the songs and settings were all there already, so that no version was made."""
+    @_builtins.property
+    def corpus(self) -> Global___Corpus:
+        """The latest version."""
+
+    @_builtins.property
+    def report(self) -> Global___CorpusReport:
+        """What cleaning did to the whole corpus."""
+
+    def __init__(
+        self,
+        *,
+        corpus: Global___Corpus | None = ...,
+        new_songs: _builtins.int = ...,
+        changed: _builtins.bool = ...,
+        report: Global___CorpusReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "corpus", b"corpus", "new_songs", b"new_songs", "report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddSongsResult: _TypeAlias = AddSongsResult  # noqa: Y015
+
+@_typing.final
+class Corpus(_message.Message):
+    """A version of a corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    CREATED_FIELD_NUMBER: _builtins.int
+    SONGS_FIELD_NUMBER: _builtins.int
+    VERSES_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    version: _builtins.str
+    """A hash of its content."""
+    created: _builtins.str
+    """When it was stored, in RFC 3339 form. Empty for the built-in corpus."""
+    songs: _builtins.int
+    """Songs read, before cleaning."""
+    verses: _builtins.int
+    """Verses kept."""
+    lines: _builtins.int
+    """Lines in them."""
+    words: _builtins.int
+    """Words in them."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        version: _builtins.str = ...,
+        created: _builtins.str = ...,
+        songs: _builtins.int = ...,
+        verses: _builtins.int = ...,
+        lines: _builtins.int = ...,
+        words: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "lines", b"lines", "name", b"name", "songs", b"songs", "verses", b"verses", "version", b"version", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Corpus: _TypeAlias = Corpus  # noqa: Y015
+
+@_typing.final
+class CorpusReport(_message.Message):
+    """What cleaning did, and what is left."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    VERSES_READ_FIELD_NUMBER: _builtins.int
+    FUNNEL_FIELD_NUMBER: _builtins.int
+    ARTISTS_FIELD_NUMBER: _builtins.int
+    SPLITS_FIELD_NUMBER: _builtins.int
+    verses_read: _builtins.int
+    """The verses that the songs were cut into, before any rule."""
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Every setting, by name."""
+
+    @_builtins.property
+    def funnel(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleReport]:
+        """The rules, in the order in which they run."""
+
+    @_builtins.property
+    def artists(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArtistCount]:
+        """Most verses first; at most 1,000."""
+
+    @_builtins.property
+    def splits(self) -> _containers.RepeatedCompositeFieldContainer[Global___SplitStatistics]:
+        """Train, validation and test."""
+
+    def __init__(
+        self,
+        *,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        verses_read: _builtins.int = ...,
+        funnel: _abc.Iterable[Global___RuleReport] | None = ...,
+        artists: _abc.Iterable[Global___ArtistCount] | None = ...,
+        splits: _abc.Iterable[Global___SplitStatistics] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artists", b"artists", "funnel", b"funnel", "settings", b"settings", "splits", b"splits", "verses_read", b"verses_read"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CorpusReport: _TypeAlias = CorpusReport  # noqa: Y015
+
+@_typing.final
+class RuleReport(_message.Message):
+    """What one rule did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    REMAINING_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name of the rule, and of its setting."""
+    description: _builtins.str
+    """What it does, with its setting filled in."""
+    dropped: _builtins.int
+    """Verses that it dropped."""
+    changed: _builtins.int
+    """Verses that it changed and kept."""
+    remaining: _builtins.int
+    """Verses left after it."""
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleExample]:
+        """Up to three of the verses that it dropped or changed."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+        dropped: _builtins.int = ...,
+        changed: _builtins.int = ...,
+        remaining: _builtins.int = ...,
+        examples: _abc.Iterable[Global___RuleExample] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "description", b"description", "dropped", b"dropped", "examples", b"examples", "name", b"name", "remaining", b"remaining"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RuleReport: _TypeAlias = RuleReport  # noqa: Y015
+
+@_typing.final
+class RuleExample(_message.Message):
+    """A verse that a rule dropped or changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARTIST_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    artist: _builtins.str
+    """Who performs it."""
+    title: _builtins.str
+    """The song's title."""
+    text: _builtins.str
+    """Its first lines, or the line that was changed, cut to 200 characters."""
+    def __init__(
+        self,
+        *,
+        artist: _builtins.str = ...,
+        title: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "text", b"text", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RuleExample: _TypeAlias = RuleExample  # noqa: Y015
+
+@_typing.final
+class ArtistCount(_message.Message):
+    """One performer's share of a corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARTIST_FIELD_NUMBER: _builtins.int
+    VERSES_FIELD_NUMBER: _builtins.int
+    artist: _builtins.str
+    """Their name; empty for verses that name nobody."""
+    verses: _builtins.int
+    """Their verses in all splits."""
+    def __init__(
+        self,
+        *,
+        artist: _builtins.str = ...,
+        verses: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArtistCount: _TypeAlias = ArtistCount  # noqa: Y015
+
+@_typing.final
+class SplitStatistics(_message.Message):
+    """The shape of one split."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPLIT_FIELD_NUMBER: _builtins.int
+    VERSES_FIELD_NUMBER: _builtins.int
+    LINES_PER_VERSE_FIELD_NUMBER: _builtins.int
+    WORDS_PER_VERSE_FIELD_NUMBER: _builtins.int
+    WORDS_PER_LINE_FIELD_NUMBER: _builtins.int
+    CHARACTERS_PER_LINE_FIELD_NUMBER: _builtins.int
+    VERSES_PER_ARTIST_FIELD_NUMBER: _builtins.int
+    split: Global___Split.ValueType
+    """Which split."""
+    verses: _builtins.int
+    """Verses in it."""
+    @_builtins.property
+    def lines_per_verse(self) -> Global___Spread:
+        """Over its verses."""
+
+    @_builtins.property
+    def words_per_verse(self) -> Global___Spread:
+        """Over its verses."""
+
+    @_builtins.property
+    def words_per_line(self) -> Global___Spread:
+        """Over its verses, of each verse's mean."""
+
+    @_builtins.property
+    def characters_per_line(self) -> Global___Spread:
+        """Over its verses, of each verse's mean, counting spaces."""
+
+    @_builtins.property
+    def verses_per_artist(self) -> Global___Spread:
+        """Over the artists in it."""
+
+    def __init__(
+        self,
+        *,
+        split: Global___Split.ValueType = ...,
+        verses: _builtins.int = ...,
+        lines_per_verse: Global___Spread | None = ...,
+        words_per_verse: Global___Spread | None = ...,
+        words_per_line: Global___Spread | None = ...,
+        characters_per_line: Global___Spread | None = ...,
+        verses_per_artist: Global___Spread | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["characters_per_line", b"characters_per_line", "lines_per_verse", b"lines_per_verse", "verses_per_artist", b"verses_per_artist", "words_per_line", b"words_per_line", "words_per_verse", b"words_per_verse"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["characters_per_line", b"characters_per_line", "lines_per_verse", b"lines_per_verse", "split", b"split", "verses", b"verses", "verses_per_artist", b"verses_per_artist", "words_per_line", b"words_per_line", "words_per_verse", b"words_per_verse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SplitStatistics: _TypeAlias = SplitStatistics  # noqa: Y015
+
+@_typing.final
+class Spread(_message.Message):
+    """A mean and a population standard deviation; both 0 for no values."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEAN_FIELD_NUMBER: _builtins.int
+    DEVIATION_FIELD_NUMBER: _builtins.int
+    mean: _builtins.float
+    """The mean."""
+    deviation: _builtins.float
+    """The standard deviation."""
+    def __init__(
+        self,
+        *,
+        mean: _builtins.float = ...,
+        deviation: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deviation", b"deviation", "mean", b"mean"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Spread: _TypeAlias = Spread  # noqa: Y015
+
+@_typing.final
+class ListCorporaRequest(_message.Message):
+    """Which page of corpora to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """At most this many; 0 for 100. More than 1,000 is taken as 1,000."""
+    page_token: _builtins.str
+    """The previous response's `next_page_token`; empty for the first page."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCorporaRequest: _TypeAlias = ListCorporaRequest  # noqa: Y015
+
+@_typing.final
+class ListCorporaResponse(_message.Message):
+    """A page of corpora."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPORA_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def corpora(self) -> _containers.RepeatedCompositeFieldContainer[Global___Corpus]:
+        """The latest version of each. One that cannot be read has only its name, and GetCorpus says why."""
+
+    def __init__(
+        self,
+        *,
+        corpora: _abc.Iterable[Global___Corpus] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpora", b"corpora", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCorporaResponse: _TypeAlias = ListCorporaResponse  # noqa: Y015
+
+@_typing.final
+class GetCorpusRequest(_message.Message):
+    """Which corpus to describe."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus's name."""
+    version: _builtins.str
+    """A version of it; empty for the latest."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        version: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCorpusRequest: _TypeAlias = GetCorpusRequest  # noqa: Y015
+
+@_typing.final
+class GetCorpusResponse(_message.Message):
+    """A corpus, described."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def corpus(self) -> Global___Corpus:
+        """The version."""
+
+    @_builtins.property
+    def report(self) -> Global___CorpusReport:
+        """What cleaning did, and what is left."""
+
+    def __init__(
+        self,
+        *,
+        corpus: Global___Corpus | None = ...,
+        report: Global___CorpusReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCorpusResponse: _TypeAlias = GetCorpusResponse  # noqa: Y015
+
+@_typing.final
+class DeleteCorpusRequest(_message.Message):
+    """Which corpus to remove."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus's name."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteCorpusRequest: _TypeAlias = DeleteCorpusRequest  # noqa: Y015
+
+@_typing.final
+class DeleteCorpusResponse(_message.Message):
+    """The corpus is gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteCorpusResponse: _TypeAlias = DeleteCorpusResponse  # noqa: Y015
+
+@_typing.final
 class ReadVersesRequest(_message.Message):
     """Which verses to read."""
 
@@ -92,22 +1008,28 @@ class ReadVersesRequest(_message.Message):
     CORPUS_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     SPLIT_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     """The corpus's name."""
     version: _builtins.str
     """A version of it; empty for the latest."""
     split: Global___Split.ValueType
     """The split to read; unspecified for all."""
+    artist: _builtins.str
+    """Only this performer's verses, ignoring case, spaces and punctuation; empty for everyone's. A name with no
+    verse in any split is NOT_FOUND, and the message offers the nearest names.
+    """
     def __init__(
         self,
         *,
         corpus: _builtins.str = ...,
         version: _builtins.str = ...,
         split: Global___Split.ValueType = ...,
+        artist: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "split", b"split", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "corpus", b"corpus", "split", b"split", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,3 +1062,204 @@ class ReadVersesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadVersesResponse: _TypeAlias = ReadVersesResponse  # noqa: Y015
+
+@_typing.final
+class ReadRunHashesRequest(_message.Message):
+    """Whose runs to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus's name."""
+    version: _builtins.str
+    """A version of it; empty for the latest."""
+    artist: _builtins.str
+    """As in ReadVersesRequest."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        version: _builtins.str = ...,
+        artist: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "corpus", b"corpus", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadRunHashesRequest: _TypeAlias = ReadRunHashesRequest  # noqa: Y015
+
+@_typing.final
+class ReadRunHashesResponse(_message.Message):
+    """A batch of hashes. There is at least one batch, which may be empty."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    HASHES_FIELD_NUMBER: _builtins.int
+    version: _builtins.str
+    """The version that is being read."""
+    hashes: _builtins.bytes
+    """uint64[], distinct and ascending across the whole stream. A word's hash is the 8-byte BLAKE2b digest of
+    its UTF-8, read as little-endian. A run's starts at 0 and, for each word in reading order, is multiplied
+    by 0x9E3779B97F4A7C15 and has the word's added, modulo 2^64.
+    """
+    def __init__(
+        self,
+        *,
+        version: _builtins.str = ...,
+        hashes: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hashes", b"hashes", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadRunHashesResponse: _TypeAlias = ReadRunHashesResponse  # noqa: Y015
+
+@_typing.final
+class CheckOriginalityRequest(_message.Message):
+    """Texts to look for in a corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus's name."""
+    version: _builtins.str
+    """A version of it; empty for the latest."""
+    artist: _builtins.str
+    """Look only in this performer's verses, as in ReadVersesRequest."""
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 2,000 texts, with newlines between their lines. They are normalised as the corpus was."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        version: _builtins.str = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+        artist: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "corpus", b"corpus", "texts", b"texts", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckOriginalityRequest: _TypeAlias = CheckOriginalityRequest  # noqa: Y015
+
+@_typing.final
+class CheckOriginalityResponse(_message.Message):
+    """What was found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    version: _builtins.str
+    """The version that was searched."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Originality]:
+        """One for each text, in order."""
+
+    def __init__(
+        self,
+        *,
+        version: _builtins.str = ...,
+        results: _abc.Iterable[Global___Originality] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckOriginalityResponse: _TypeAlias = CheckOriginalityResponse  # noqa: Y015
+
+@_typing.final
+class Originality(_message.Message):
+    """How much of one text is in the training split."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIGRAMS_FIELD_NUMBER: _builtins.int
+    COPIED_TRIGRAMS_FIELD_NUMBER: _builtins.int
+    COPIED_SHARE_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    COPIED_LINES_FIELD_NUMBER: _builtins.int
+    LONGEST_RUN_FIELD_NUMBER: _builtins.int
+    trigrams: _builtins.int
+    """Its runs of three words within a line, counting repeats."""
+    copied_trigrams: _builtins.int
+    """Those that are within a line of the training split."""
+    copied_share: _builtins.float
+    """`copied_trigrams` over `trigrams`, or 0 if there are none."""
+    lines: _builtins.int
+    """Its lines that have words."""
+    copied_lines: _builtins.int
+    """Those that share a run of six words with a line of the training split."""
+    @_builtins.property
+    def longest_run(self) -> Global___CopiedRun:
+        """Its longest run of words, across line breaks, that is in one training verse. Absent below three words."""
+
+    def __init__(
+        self,
+        *,
+        trigrams: _builtins.int = ...,
+        copied_trigrams: _builtins.int = ...,
+        copied_share: _builtins.float = ...,
+        lines: _builtins.int = ...,
+        copied_lines: _builtins.int = ...,
+        longest_run: Global___CopiedRun | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["longest_run", b"longest_run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copied_lines", b"copied_lines", "copied_share", b"copied_share", "copied_trigrams", b"copied_trigrams", "lines", b"lines", "longest_run", b"longest_run", "trigrams", b"trigrams"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Originality: _TypeAlias = Originality  # noqa: Y015
+
+@_typing.final
+class CopiedRun(_message.Message):
+    """Words that a text shares with a song."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    words: _builtins.int
+    """How many."""
+    text: _builtins.str
+    """The words, normalised, cut to 1,000 characters."""
+    artist: _builtins.str
+    """Who performs the verse that has them."""
+    title: _builtins.str
+    """The song's title."""
+    def __init__(
+        self,
+        *,
+        words: _builtins.int = ...,
+        text: _builtins.str = ...,
+        artist: _builtins.str = ...,
+        title: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "text", b"text", "title", b"title", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopiedRun: _TypeAlias = CopiedRun  # noqa: Y015

@@ -27,6 +27,9 @@ if _version_not_supported:
 
 class CorpusServiceStub:
     """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
     """
 
     def __init__(self, channel):
@@ -35,16 +38,94 @@ class CorpusServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.Parse = channel.stream_stream(
+                '/barsmith.v1.CorpusService/Parse',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.ParseRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.ParseResponse.FromString,
+                _registered_method=True)
+        self.AddSongs = channel.stream_stream(
+                '/barsmith.v1.CorpusService/AddSongs',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.AddSongsRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.AddSongsResponse.FromString,
+                _registered_method=True)
+        self.ListCorpora = channel.unary_unary(
+                '/barsmith.v1.CorpusService/ListCorpora',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.ListCorporaRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.ListCorporaResponse.FromString,
+                _registered_method=True)
+        self.GetCorpus = channel.unary_unary(
+                '/barsmith.v1.CorpusService/GetCorpus',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.GetCorpusRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.GetCorpusResponse.FromString,
+                _registered_method=True)
+        self.DeleteCorpus = channel.unary_unary(
+                '/barsmith.v1.CorpusService/DeleteCorpus',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusResponse.FromString,
+                _registered_method=True)
         self.ReadVerses = channel.unary_stream(
                 '/barsmith.v1.CorpusService/ReadVerses',
                 request_serializer=barsmith_dot_v1_dot_corpus__pb2.ReadVersesRequest.SerializeToString,
                 response_deserializer=barsmith_dot_v1_dot_corpus__pb2.ReadVersesResponse.FromString,
                 _registered_method=True)
+        self.ReadRunHashes = channel.unary_stream(
+                '/barsmith.v1.CorpusService/ReadRunHashes',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesResponse.FromString,
+                _registered_method=True)
+        self.CheckOriginality = channel.unary_unary(
+                '/barsmith.v1.CorpusService/CheckOriginality',
+                request_serializer=barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityResponse.FromString,
+                _registered_method=True)
 
 
 class CorpusServiceServicer:
     """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
     """
+
+    def Parse(self, request_iterator, context):
+        """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
+        scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
+        UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddSongs(self, request_iterator, context):
+        """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
+        Send `start`, the chunks, then `finish`; without `finish` nothing is stored. Read the responses while
+        sending. A file that cannot be read is reported and the rest are kept; if none can be, the call ends with
+        INVALID_ARGUMENT, reason NOTHING_READ. One song may have 1 million characters.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCorpora(self, request, context):
+        """Lists the corpora, by name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCorpus(self, request, context):
+        """Describes a corpus: what cleaning dropped and why, and what is left.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteCorpus(self, request, context):
+        """Removes every version of a corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def ReadVerses(self, request, context):
         """Streams the normalised verses of a corpus.
@@ -53,13 +134,62 @@ class CorpusServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadRunHashes(self, request, context):
+        """Streams the hashes of the six-word runs within the lines of the training split.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckOriginality(self, request, context):
+        """Says how much of each text is in the training split.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CorpusServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Parse': grpc.stream_stream_rpc_method_handler(
+                    servicer.Parse,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.ParseRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.ParseResponse.SerializeToString,
+            ),
+            'AddSongs': grpc.stream_stream_rpc_method_handler(
+                    servicer.AddSongs,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.AddSongsRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.AddSongsResponse.SerializeToString,
+            ),
+            'ListCorpora': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCorpora,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.ListCorporaRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.ListCorporaResponse.SerializeToString,
+            ),
+            'GetCorpus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCorpus,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.GetCorpusRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.GetCorpusResponse.SerializeToString,
+            ),
+            'DeleteCorpus': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteCorpus,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusResponse.SerializeToString,
+            ),
             'ReadVerses': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadVerses,
                     request_deserializer=barsmith_dot_v1_dot_corpus__pb2.ReadVersesRequest.FromString,
                     response_serializer=barsmith_dot_v1_dot_corpus__pb2.ReadVersesResponse.SerializeToString,
+            ),
+            'ReadRunHashes': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadRunHashes,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesResponse.SerializeToString,
+            ),
+            'CheckOriginality': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckOriginality,
+                    request_deserializer=barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -71,7 +201,145 @@ def add_CorpusServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class CorpusService:
     """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
     """
+
+    @staticmethod
+    def Parse(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/barsmith.v1.CorpusService/Parse',
+            barsmith_dot_v1_dot_corpus__pb2.ParseRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.ParseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddSongs(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/barsmith.v1.CorpusService/AddSongs',
+            barsmith_dot_v1_dot_corpus__pb2.AddSongsRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.AddSongsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCorpora(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.CorpusService/ListCorpora',
+            barsmith_dot_v1_dot_corpus__pb2.ListCorporaRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.ListCorporaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCorpus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.CorpusService/GetCorpus',
+            barsmith_dot_v1_dot_corpus__pb2.GetCorpusRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.GetCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteCorpus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.CorpusService/DeleteCorpus',
+            barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.DeleteCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def ReadVerses(request,
@@ -90,6 +358,60 @@ class CorpusService:
             '/barsmith.v1.CorpusService/ReadVerses',
             barsmith_dot_v1_dot_corpus__pb2.ReadVersesRequest.SerializeToString,
             barsmith_dot_v1_dot_corpus__pb2.ReadVersesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadRunHashes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/barsmith.v1.CorpusService/ReadRunHashes',
+            barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.ReadRunHashesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckOriginality(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.CorpusService/CheckOriginality',
+            barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityRequest.SerializeToString,
+            barsmith_dot_v1_dot_corpus__pb2.CheckOriginalityResponse.FromString,
             options,
             channel_credentials,
             insecure,

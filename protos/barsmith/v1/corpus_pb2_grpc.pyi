@@ -27,25 +27,126 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CorpusServiceStub:
-    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora."""
+    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> CorpusServiceAsyncStub: ...
+    Parse: _grpc.StreamStreamMultiCallable[_corpus_pb2.ParseRequest, _corpus_pb2.ParseResponse]
+    """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
+    scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
+    UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+    """
+    AddSongs: _grpc.StreamStreamMultiCallable[_corpus_pb2.AddSongsRequest, _corpus_pb2.AddSongsResponse]
+    """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
+    Send `start`, the chunks, then `finish`; without `finish` nothing is stored. Read the responses while
+    sending. A file that cannot be read is reported and the rest are kept; if none can be, the call ends with
+    INVALID_ARGUMENT, reason NOTHING_READ. One song may have 1 million characters.
+    """
+    ListCorpora: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ListCorporaRequest, _corpus_pb2.ListCorporaResponse]
+    """Lists the corpora, by name."""
+    GetCorpus: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.GetCorpusRequest, _corpus_pb2.GetCorpusResponse]
+    """Describes a corpus: what cleaning dropped and why, and what is left."""
+    DeleteCorpus: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.DeleteCorpusRequest, _corpus_pb2.DeleteCorpusResponse]
+    """Removes every version of a corpus."""
     ReadVerses: _grpc.UnaryStreamMultiCallable[_corpus_pb2.ReadVersesRequest, _corpus_pb2.ReadVersesResponse]
     """Streams the normalised verses of a corpus."""
+    ReadRunHashes: _grpc.UnaryStreamMultiCallable[_corpus_pb2.ReadRunHashesRequest, _corpus_pb2.ReadRunHashesResponse]
+    """Streams the hashes of the six-word runs within the lines of the training split."""
+    CheckOriginality: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.CheckOriginalityRequest, _corpus_pb2.CheckOriginalityResponse]
+    """Says how much of each text is in the training split."""
 
 @_typing.type_check_only
 class CorpusServiceAsyncStub(CorpusServiceStub):
-    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora."""
+    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    Parse: _aio.StreamStreamMultiCallable[_corpus_pb2.ParseRequest, _corpus_pb2.ParseResponse]  # type: ignore[assignment]
+    """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
+    scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
+    UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+    """
+    AddSongs: _aio.StreamStreamMultiCallable[_corpus_pb2.AddSongsRequest, _corpus_pb2.AddSongsResponse]  # type: ignore[assignment]
+    """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
+    Send `start`, the chunks, then `finish`; without `finish` nothing is stored. Read the responses while
+    sending. A file that cannot be read is reported and the rest are kept; if none can be, the call ends with
+    INVALID_ARGUMENT, reason NOTHING_READ. One song may have 1 million characters.
+    """
+    ListCorpora: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ListCorporaRequest, _corpus_pb2.ListCorporaResponse]  # type: ignore[assignment]
+    """Lists the corpora, by name."""
+    GetCorpus: _aio.UnaryUnaryMultiCallable[_corpus_pb2.GetCorpusRequest, _corpus_pb2.GetCorpusResponse]  # type: ignore[assignment]
+    """Describes a corpus: what cleaning dropped and why, and what is left."""
+    DeleteCorpus: _aio.UnaryUnaryMultiCallable[_corpus_pb2.DeleteCorpusRequest, _corpus_pb2.DeleteCorpusResponse]  # type: ignore[assignment]
+    """Removes every version of a corpus."""
     ReadVerses: _aio.UnaryStreamMultiCallable[_corpus_pb2.ReadVersesRequest, _corpus_pb2.ReadVersesResponse]  # type: ignore[assignment]
     """Streams the normalised verses of a corpus."""
+    ReadRunHashes: _aio.UnaryStreamMultiCallable[_corpus_pb2.ReadRunHashesRequest, _corpus_pb2.ReadRunHashesResponse]  # type: ignore[assignment]
+    """Streams the hashes of the six-word runs within the lines of the training split."""
+    CheckOriginality: _aio.UnaryUnaryMultiCallable[_corpus_pb2.CheckOriginalityRequest, _corpus_pb2.CheckOriginalityResponse]  # type: ignore[assignment]
+    """Says how much of each text is in the training split."""
 
 class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora."""
+    """Reads lyric files, cleans them into verses, and keeps them as versioned corpora.
+
+    Files arrive as uploaded bytes: the service never opens a path that a caller names.
+    The corpus "starter" is built in, and cannot be changed or removed.
+    """
+
+    @_abc_1.abstractmethod
+    def Parse(
+        self,
+        request_iterator: _MaybeAsyncIterator[_corpus_pb2.ParseRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_corpus_pb2.ParseResponse], _abc.AsyncIterator[_corpus_pb2.ParseResponse]]:
+        """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
+        scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
+        UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+        """
+
+    @_abc_1.abstractmethod
+    def AddSongs(
+        self,
+        request_iterator: _MaybeAsyncIterator[_corpus_pb2.AddSongsRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_corpus_pb2.AddSongsResponse], _abc.AsyncIterator[_corpus_pb2.AddSongsResponse]]:
+        """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
+        Send `start`, the chunks, then `finish`; without `finish` nothing is stored. Read the responses while
+        sending. A file that cannot be read is reported and the rest are kept; if none can be, the call ends with
+        INVALID_ARGUMENT, reason NOTHING_READ. One song may have 1 million characters.
+        """
+
+    @_abc_1.abstractmethod
+    def ListCorpora(
+        self,
+        request: _corpus_pb2.ListCorporaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.ListCorporaResponse, _abc.Awaitable[_corpus_pb2.ListCorporaResponse]]:
+        """Lists the corpora, by name."""
+
+    @_abc_1.abstractmethod
+    def GetCorpus(
+        self,
+        request: _corpus_pb2.GetCorpusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.GetCorpusResponse, _abc.Awaitable[_corpus_pb2.GetCorpusResponse]]:
+        """Describes a corpus: what cleaning dropped and why, and what is left."""
+
+    @_abc_1.abstractmethod
+    def DeleteCorpus(
+        self,
+        request: _corpus_pb2.DeleteCorpusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.DeleteCorpusResponse, _abc.Awaitable[_corpus_pb2.DeleteCorpusResponse]]:
+        """Removes every version of a corpus."""
 
     @_abc_1.abstractmethod
     def ReadVerses(
@@ -54,5 +155,21 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_corpus_pb2.ReadVersesResponse], _abc.AsyncIterator[_corpus_pb2.ReadVersesResponse]]:
         """Streams the normalised verses of a corpus."""
+
+    @_abc_1.abstractmethod
+    def ReadRunHashes(
+        self,
+        request: _corpus_pb2.ReadRunHashesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_corpus_pb2.ReadRunHashesResponse], _abc.AsyncIterator[_corpus_pb2.ReadRunHashesResponse]]:
+        """Streams the hashes of the six-word runs within the lines of the training split."""
+
+    @_abc_1.abstractmethod
+    def CheckOriginality(
+        self,
+        request: _corpus_pb2.CheckOriginalityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.CheckOriginalityResponse, _abc.Awaitable[_corpus_pb2.CheckOriginalityResponse]]:
+        """Says how much of each text is in the training split."""
 
 def add_CorpusServiceServicer_to_server(servicer: CorpusServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
