@@ -25,29 +25,79 @@ _sym_db = _symbol_database.Default()
 from barsmith.v1 import common_pb2 as barsmith_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x61rsmith/v1/rhyme.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\"\\\n\x14\x44\x65scribeWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\"\xa1\x01\n\x15\x44\x65scribeWordsResponse\x12\x0e\n\x06phones\x18\x01 \x03(\t\x12\x11\n\tsyllables\x18\x02 \x01(\x0c\x12\r\n\x05\x66lags\x18\x03 \x01(\x0c\x12\x12\n\ncommonness\x18\x04 \x01(\x0c\x12\x0f\n\x07perfect\x18\x05 \x01(\x0c\x12\r\n\x05slant\x18\x06 \x01(\x0c\x12\x11\n\tassonance\x18\x07 \x01(\x0c\x12\x0f\n\x07\x63lashes\x18\x08 \x01(\x0c\"\x12\n\x10ListWordsRequest\"\"\n\x11ListWordsResponse\x12\r\n\x05words\x18\x01 \x03(\t\"\x1b\n\x19ListUncleanPhrasesRequest\"I\n\x1aListUncleanPhrasesResponse\x12+\n\x07phrases\x18\x01 \x03(\x0b\x32\x1a.barsmith.v1.UncleanPhrase\"B\n\rUncleanPhrase\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x04\x66lag\x18\x02 \x01(\x0e\x32\x15.barsmith.v1.WordFlag*\x98\x01\n\x08WordFlag\x12\x19\n\x15WORD_FLAG_UNSPECIFIED\x10\x00\x12\x16\n\x12WORD_FLAG_FUNCTION\x10\x01\x12\x16\n\x12WORD_FLAG_DANGLING\x10\x02\x12\x15\n\x11WORD_FLAG_GUESSED\x10\x04\x12\x16\n\x12WORD_FLAG_SWEARING\x10\x08\x12\x12\n\x0eWORD_FLAG_SLUR\x10\x10\x32\x99\x02\n\x0cRhymeService\x12V\n\rDescribeWords\x12!.barsmith.v1.DescribeWordsRequest\x1a\".barsmith.v1.DescribeWordsResponse\x12J\n\tListWords\x12\x1d.barsmith.v1.ListWordsRequest\x1a\x1e.barsmith.v1.ListWordsResponse\x12\x65\n\x12ListUncleanPhrases\x12&.barsmith.v1.ListUncleanPhrasesRequest\x1a\'.barsmith.v1.ListUncleanPhrasesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x61rsmith/v1/rhyme.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\"r\n\x14\x44\x65scribeWordsRequest\x12\r\n\x05words\x18\x01 \x03(\t\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\x12\x14\n\x0cskip_guesses\x18\x03 \x01(\x08\"\xa1\x01\n\x15\x44\x65scribeWordsResponse\x12\x0e\n\x06phones\x18\x01 \x03(\t\x12\x11\n\tsyllables\x18\x02 \x01(\x0c\x12\r\n\x05\x66lags\x18\x03 \x01(\x0c\x12\x12\n\ncommonness\x18\x04 \x01(\x0c\x12\x0f\n\x07perfect\x18\x05 \x01(\x0c\x12\r\n\x05slant\x18\x06 \x01(\x0c\x12\x11\n\tassonance\x18\x07 \x01(\x0c\x12\x0f\n\x07\x63lashes\x18\x08 \x01(\x0c\"\x12\n\x10ListWordsRequest\"\"\n\x11ListWordsResponse\x12\r\n\x05words\x18\x01 \x03(\t\"\x1b\n\x19ListUncleanPhrasesRequest\"I\n\x1aListUncleanPhrasesResponse\x12+\n\x07phrases\x18\x01 \x03(\x0b\x32\x1a.barsmith.v1.UncleanPhrase\"B\n\rUncleanPhrase\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x04\x66lag\x18\x02 \x01(\x0e\x32\x15.barsmith.v1.WordFlag\"X\n\x10PronounceRequest\x12\r\n\x05words\x18\x01 \x03(\t\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\"?\n\x11PronounceResponse\x12*\n\x05words\x18\x01 \x03(\x0b\x32\x1b.barsmith.v1.PronouncedWord\"x\n\x0ePronouncedWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x16\n\x0epronunciations\x18\x02 \x03(\t\x12\x30\n\x06source\x18\x03 \x01(\x0e\x32 .barsmith.v1.PronunciationSource\x12\x0e\n\x06stress\x18\x04 \x01(\t\"\xbf\x02\n\x11\x46indRhymesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12%\n\x05kinds\x18\x02 \x03(\x0e\x32\x16.barsmith.v1.MatchKind\x12\x15\n\rmin_syllables\x18\x03 \x01(\r\x12\x15\n\rmax_syllables\x18\x04 \x01(\r\x12\x0e\n\x06stress\x18\x05 \x01(\t\x12\x10\n\x08\x65xplicit\x18\x06 \x01(\x08\x12\x12\n\nunfiltered\x18\x07 \x01(\x08\x12\r\n\x05\x61\x62out\x18\x08 \x01(\t\x12\x11\n\tpage_size\x18\t \x01(\r\x12\x12\n\npage_token\x18\n \x01(\t\x12\x35\n\toverrides\x18\x0b \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\x12$\n\x04\x66orm\x18\x0c \x01(\x0e\x32\x16.barsmith.v1.MatchForm\"\x87\x01\n\x12\x46indRhymesResponse\x12(\n\x07matches\x18\x01 \x03(\x0b\x32\x17.barsmith.v1.RhymeMatch\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\x12\x0e\n\x06phones\x18\x04 \x01(\t\x12\x0f\n\x07guessed\x18\x05 \x01(\x08\"\x9d\x01\n\nRhymeMatch\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.barsmith.v1.MatchKind\x12\r\n\x05score\x18\x03 \x01(\x02\x12\x11\n\tsyllables\x18\x04 \x01(\r\x12\x19\n\x11rhyming_syllables\x18\x05 \x01(\r\x12\x0e\n\x06stress\x18\x06 \x01(\t\x12\x0e\n\x06phones\x18\x07 \x01(\t\"C\n\tVerseText\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x15\n\rheading_lines\x18\x02 \x03(\r\x12\x11\n\tcontinued\x18\x03 \x01(\x08\"\x85\x01\n\x0e\x41nalyzeRequest\x12&\n\x06verses\x18\x01 \x03(\x0b\x32\x16.barsmith.v1.VerseText\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\x12\x14\n\x0cskip_metrics\x18\x03 \x01(\x08\"=\n\x0f\x41nalyzeResponse\x12*\n\x06verses\x18\x01 \x03(\x0b\x32\x1a.barsmith.v1.VerseAnalysis\"\xea\x02\n\rVerseAnalysis\x12\r\n\x05words\x18\x01 \x03(\t\x12\x12\n\nword_lines\x18\x02 \x03(\r\x12\x16\n\x0eword_syllables\x18\x03 \x03(\r\x12\x36\n\x0cword_sources\x18\x04 \x03(\x0e\x32 .barsmith.v1.PronunciationSource\x12\x13\n\x0bword_phones\x18\x05 \x03(\t\x12\x19\n\x11syllable_families\x18\x06 \x03(\r\x12\x19\n\x11syllable_stresses\x18\x07 \x03(\r\x12\x17\n\x0fsyllable_starts\x18\x08 \x03(\r\x12\x15\n\rsyllable_ends\x18\t \x03(\r\x12\x16\n\x0eline_syllables\x18\n \x03(\r\x12\x14\n\x0cline_schemes\x18\x0b \x03(\t\x12*\n\x07metrics\x18\x0c \x01(\x0b\x32\x19.barsmith.v1.VerseMetrics\x12\x11\n\tcontinued\x18\r \x01(\x08\"u\n\x14MeasureVersesRequest\x12&\n\x06verses\x18\x01 \x03(\x0b\x32\x16.barsmith.v1.VerseText\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\"B\n\x15MeasureVersesResponse\x12)\n\x06verses\x18\x01 \x03(\x0b\x32\x19.barsmith.v1.VerseMetrics\"\x81\x02\n\x0cVerseMetrics\x12\r\n\x05lines\x18\x01 \x01(\r\x12\r\n\x05words\x18\x02 \x01(\r\x12\x11\n\tsyllables\x18\x03 \x01(\r\x12\x15\n\rcouplet_rhyme\x18\x04 \x01(\x01\x12\x18\n\x10internal_density\x18\x05 \x01(\x01\x12\x15\n\rmalmi_density\x18\x06 \x01(\x01\x12\x16\n\x0ehirjee_density\x18\x07 \x01(\x01\x12\x15\n\rrhyming_words\x18\x08 \x01(\x01\x12\x19\n\x11\x66low_irregularity\x18\t \x01(\x01\x12.\n\x0chirjee_style\x18\n \x01(\x0b\x32\x18.barsmith.v1.HirjeeStyle\"\x81\x05\n\x0bHirjeeStyle\x12\x1a\n\x12syllables_per_line\x18\x01 \x01(\x01\x12\x1a\n\x12syllables_per_word\x18\x02 \x01(\x01\x12\x1a\n\x12syllable_variation\x18\x03 \x01(\x01\x12\x1d\n\x15novel_word_proportion\x18\x04 \x01(\x01\x12\x17\n\x0frhymes_per_line\x18\x05 \x01(\x01\x12\x1b\n\x13rhymes_per_syllable\x18\x06 \x01(\x01\x12\x1a\n\x12\x65nd_pairs_per_line\x18\x07 \x01(\x01\x12\x17\n\x0f\x65nd_pairs_grown\x18\x08 \x01(\x01\x12\x18\n\x10\x65nd_pairs_shrunk\x18\t \x01(\x01\x12\x16\n\x0e\x65nd_pairs_even\x18\n \x01(\x01\x12\x19\n\x11\x61verage_end_score\x18\x0b \x01(\x01\x12\"\n\x1a\x61verage_end_syllable_score\x18\x0c \x01(\x01\x12\x19\n\x11singles_per_rhyme\x18\r \x01(\x01\x12\x19\n\x11\x64oubles_per_rhyme\x18\x0e \x01(\x01\x12\x19\n\x11triples_per_rhyme\x18\x0f \x01(\x01\x12\x17\n\x0fquads_per_rhyme\x18\x10 \x01(\x01\x12\x17\n\x0flongs_per_rhyme\x18\x11 \x01(\x01\x12\x16\n\x0eperfect_rhymes\x18\x12 \x01(\x01\x12\x1f\n\x17line_internals_per_line\x18\x13 \x01(\x01\x12\x16\n\x0elinks_per_line\x18\x14 \x01(\x01\x12\x18\n\x10\x62ridges_per_line\x18\x15 \x01(\x01\x12\x1a\n\x12\x63ompounds_per_line\x18\x16 \x01(\x01\x12\x19\n\x11\x63haining_per_line\x18\x17 \x01(\x01\"s\n\x13\x44\x65scribeFlowRequest\x12%\n\x05verse\x18\x01 \x01(\x0b\x32\x16.barsmith.v1.VerseText\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\"<\n\x14\x44\x65scribeFlowResponse\x12$\n\x05lines\x18\x01 \x03(\x0b\x32\x15.barsmith.v1.FlowLine\"`\n\x08\x46lowLine\x12\x0e\n\x06stress\x18\x01 \x01(\t\x12\x0e\n\x06scheme\x18\x02 \x01(\t\x12&\n\x06rhymes\x18\x03 \x03(\x0b\x32\x16.barsmith.v1.FlowRhyme\x12\x0c\n\x04line\x18\x04 \x01(\r\"<\n\tFlowRhyme\x12\r\n\x05start\x18\x01 \x01(\r\x12\x11\n\tsyllables\x18\x02 \x01(\r\x12\r\n\x05group\x18\x03 \x01(\r\"O\n\x17\x45xtractTemplatesRequest\x12&\n\x06verses\x18\x01 \x03(\x0b\x32\x16.barsmith.v1.VerseText\x12\x0c\n\x04seed\x18\x02 \x01(\x04\"D\n\x18\x45xtractTemplatesResponse\x12(\n\ttemplates\x18\x01 \x03(\x0b\x32\x15.barsmith.v1.Template\"n\n\x08Template\x12(\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x19.barsmith.v1.TemplateLine\x12)\n\x06second\x18\x02 \x01(\x0b\x32\x19.barsmith.v1.TemplateLine\x12\r\n\x05\x63ount\x18\x03 \x01(\r\"0\n\x0cTemplateLine\x12\x0e\n\x06rhymes\x18\x01 \x03(\r\x12\x10\n\x08stresses\x18\x02 \x03(\t*\x98\x01\n\x08WordFlag\x12\x19\n\x15WORD_FLAG_UNSPECIFIED\x10\x00\x12\x16\n\x12WORD_FLAG_FUNCTION\x10\x01\x12\x16\n\x12WORD_FLAG_DANGLING\x10\x02\x12\x15\n\x11WORD_FLAG_GUESSED\x10\x04\x12\x16\n\x12WORD_FLAG_SWEARING\x10\x08\x12\x12\n\x0eWORD_FLAG_SLUR\x10\x10*\x95\x03\n\x13PronunciationSource\x12$\n PRONUNCIATION_SOURCE_UNSPECIFIED\x10\x00\x12!\n\x1dPRONUNCIATION_SOURCE_OVERRIDE\x10\x01\x12\x1e\n\x1aPRONUNCIATION_SOURCE_SLANG\x10\x02\x12\"\n\x1ePRONUNCIATION_SOURCE_DROPPED_G\x10\x03\x12#\n\x1fPRONUNCIATION_SOURCE_DICTIONARY\x10\x04\x12\x1f\n\x1bPRONUNCIATION_SOURCE_NUMBER\x10\x05\x12 \n\x1cPRONUNCIATION_SOURCE_ACRONYM\x10\x06\x12!\n\x1dPRONUNCIATION_SOURCE_COMPOUND\x10\x07\x12\"\n\x1ePRONUNCIATION_SOURCE_STRETCHED\x10\x08\x12\"\n\x1ePRONUNCIATION_SOURCE_INFLECTED\x10\t\x12\x1e\n\x1aPRONUNCIATION_SOURCE_GUESS\x10\n*o\n\tMatchKind\x12\x1a\n\x16MATCH_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12MATCH_KIND_PERFECT\x10\x01\x12\x14\n\x10MATCH_KIND_SLANT\x10\x02\x12\x18\n\x14MATCH_KIND_ASSONANCE\x10\x03*S\n\tMatchForm\x12\x1a\n\x16MATCH_FORM_UNSPECIFIED\x10\x00\x12\x13\n\x0fMATCH_FORM_WORD\x10\x01\x12\x15\n\x11MATCH_FORM_PHRASE\x10\x02\x32\x90\x06\n\x0cRhymeService\x12V\n\rDescribeWords\x12!.barsmith.v1.DescribeWordsRequest\x1a\".barsmith.v1.DescribeWordsResponse\x12J\n\tListWords\x12\x1d.barsmith.v1.ListWordsRequest\x1a\x1e.barsmith.v1.ListWordsResponse\x12\x65\n\x12ListUncleanPhrases\x12&.barsmith.v1.ListUncleanPhrasesRequest\x1a\'.barsmith.v1.ListUncleanPhrasesResponse\x12J\n\tPronounce\x12\x1d.barsmith.v1.PronounceRequest\x1a\x1e.barsmith.v1.PronounceResponse\x12M\n\nFindRhymes\x12\x1e.barsmith.v1.FindRhymesRequest\x1a\x1f.barsmith.v1.FindRhymesResponse\x12H\n\x07\x41nalyze\x12\x1b.barsmith.v1.AnalyzeRequest\x1a\x1c.barsmith.v1.AnalyzeResponse(\x01\x30\x01\x12V\n\rMeasureVerses\x12!.barsmith.v1.MeasureVersesRequest\x1a\".barsmith.v1.MeasureVersesResponse\x12S\n\x0c\x44\x65scribeFlow\x12 .barsmith.v1.DescribeFlowRequest\x1a!.barsmith.v1.DescribeFlowResponse\x12\x63\n\x10\x45xtractTemplates\x12$.barsmith.v1.ExtractTemplatesRequest\x1a%.barsmith.v1.ExtractTemplatesResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'barsmith.v1.rhyme_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_WORDFLAG']._serialized_start=553
-  _globals['_WORDFLAG']._serialized_end=705
+  _globals['_WORDFLAG']._serialized_start=3848
+  _globals['_WORDFLAG']._serialized_end=4000
+  _globals['_PRONUNCIATIONSOURCE']._serialized_start=4003
+  _globals['_PRONUNCIATIONSOURCE']._serialized_end=4408
+  _globals['_MATCHKIND']._serialized_start=4410
+  _globals['_MATCHKIND']._serialized_end=4521
+  _globals['_MATCHFORM']._serialized_start=4523
+  _globals['_MATCHFORM']._serialized_end=4606
   _globals['_DESCRIBEWORDSREQUEST']._serialized_start=66
-  _globals['_DESCRIBEWORDSREQUEST']._serialized_end=158
-  _globals['_DESCRIBEWORDSRESPONSE']._serialized_start=161
-  _globals['_DESCRIBEWORDSRESPONSE']._serialized_end=322
-  _globals['_LISTWORDSREQUEST']._serialized_start=324
-  _globals['_LISTWORDSREQUEST']._serialized_end=342
-  _globals['_LISTWORDSRESPONSE']._serialized_start=344
-  _globals['_LISTWORDSRESPONSE']._serialized_end=378
-  _globals['_LISTUNCLEANPHRASESREQUEST']._serialized_start=380
-  _globals['_LISTUNCLEANPHRASESREQUEST']._serialized_end=407
-  _globals['_LISTUNCLEANPHRASESRESPONSE']._serialized_start=409
-  _globals['_LISTUNCLEANPHRASESRESPONSE']._serialized_end=482
-  _globals['_UNCLEANPHRASE']._serialized_start=484
-  _globals['_UNCLEANPHRASE']._serialized_end=550
-  _globals['_RHYMESERVICE']._serialized_start=708
-  _globals['_RHYMESERVICE']._serialized_end=989
+  _globals['_DESCRIBEWORDSREQUEST']._serialized_end=180
+  _globals['_DESCRIBEWORDSRESPONSE']._serialized_start=183
+  _globals['_DESCRIBEWORDSRESPONSE']._serialized_end=344
+  _globals['_LISTWORDSREQUEST']._serialized_start=346
+  _globals['_LISTWORDSREQUEST']._serialized_end=364
+  _globals['_LISTWORDSRESPONSE']._serialized_start=366
+  _globals['_LISTWORDSRESPONSE']._serialized_end=400
+  _globals['_LISTUNCLEANPHRASESREQUEST']._serialized_start=402
+  _globals['_LISTUNCLEANPHRASESREQUEST']._serialized_end=429
+  _globals['_LISTUNCLEANPHRASESRESPONSE']._serialized_start=431
+  _globals['_LISTUNCLEANPHRASESRESPONSE']._serialized_end=504
+  _globals['_UNCLEANPHRASE']._serialized_start=506
+  _globals['_UNCLEANPHRASE']._serialized_end=572
+  _globals['_PRONOUNCEREQUEST']._serialized_start=574
+  _globals['_PRONOUNCEREQUEST']._serialized_end=662
+  _globals['_PRONOUNCERESPONSE']._serialized_start=664
+  _globals['_PRONOUNCERESPONSE']._serialized_end=727
+  _globals['_PRONOUNCEDWORD']._serialized_start=729
+  _globals['_PRONOUNCEDWORD']._serialized_end=849
+  _globals['_FINDRHYMESREQUEST']._serialized_start=852
+  _globals['_FINDRHYMESREQUEST']._serialized_end=1171
+  _globals['_FINDRHYMESRESPONSE']._serialized_start=1174
+  _globals['_FINDRHYMESRESPONSE']._serialized_end=1309
+  _globals['_RHYMEMATCH']._serialized_start=1312
+  _globals['_RHYMEMATCH']._serialized_end=1469
+  _globals['_VERSETEXT']._serialized_start=1471
+  _globals['_VERSETEXT']._serialized_end=1538
+  _globals['_ANALYZEREQUEST']._serialized_start=1541
+  _globals['_ANALYZEREQUEST']._serialized_end=1674
+  _globals['_ANALYZERESPONSE']._serialized_start=1676
+  _globals['_ANALYZERESPONSE']._serialized_end=1737
+  _globals['_VERSEANALYSIS']._serialized_start=1740
+  _globals['_VERSEANALYSIS']._serialized_end=2102
+  _globals['_MEASUREVERSESREQUEST']._serialized_start=2104
+  _globals['_MEASUREVERSESREQUEST']._serialized_end=2221
+  _globals['_MEASUREVERSESRESPONSE']._serialized_start=2223
+  _globals['_MEASUREVERSESRESPONSE']._serialized_end=2289
+  _globals['_VERSEMETRICS']._serialized_start=2292
+  _globals['_VERSEMETRICS']._serialized_end=2549
+  _globals['_HIRJEESTYLE']._serialized_start=2552
+  _globals['_HIRJEESTYLE']._serialized_end=3193
+  _globals['_DESCRIBEFLOWREQUEST']._serialized_start=3195
+  _globals['_DESCRIBEFLOWREQUEST']._serialized_end=3310
+  _globals['_DESCRIBEFLOWRESPONSE']._serialized_start=3312
+  _globals['_DESCRIBEFLOWRESPONSE']._serialized_end=3372
+  _globals['_FLOWLINE']._serialized_start=3374
+  _globals['_FLOWLINE']._serialized_end=3470
+  _globals['_FLOWRHYME']._serialized_start=3472
+  _globals['_FLOWRHYME']._serialized_end=3532
+  _globals['_EXTRACTTEMPLATESREQUEST']._serialized_start=3534
+  _globals['_EXTRACTTEMPLATESREQUEST']._serialized_end=3613
+  _globals['_EXTRACTTEMPLATESRESPONSE']._serialized_start=3615
+  _globals['_EXTRACTTEMPLATESRESPONSE']._serialized_end=3683
+  _globals['_TEMPLATE']._serialized_start=3685
+  _globals['_TEMPLATE']._serialized_end=3795
+  _globals['_TEMPLATELINE']._serialized_start=3797
+  _globals['_TEMPLATELINE']._serialized_end=3845
+  _globals['_RHYMESERVICE']._serialized_start=4609
+  _globals['_RHYMESERVICE']._serialized_end=5393
 # @@protoc_insertion_point(module_scope)

@@ -56,6 +56,114 @@ WORD_FLAG_SLUR: WordFlag.ValueType  # 16
 """A slur, in any inflection or respelling."""
 Global___WordFlag: _TypeAlias = WordFlag  # noqa: Y015
 
+class _PronunciationSource:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PronunciationSourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PronunciationSource.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PRONUNCIATION_SOURCE_UNSPECIFIED: _PronunciationSource.ValueType  # 0
+    """None: the word has nothing to say, like punctuation or an emoji, or is not in the Latin alphabet."""
+    PRONUNCIATION_SOURCE_OVERRIDE: _PronunciationSource.ValueType  # 1
+    """The user's own."""
+    PRONUNCIATION_SOURCE_SLANG: _PronunciationSource.ValueType  # 2
+    """barsmith's list of slang."""
+    PRONUNCIATION_SOURCE_DROPPED_G: _PronunciationSource.ValueType  # 3
+    """A known word that lost its g: runnin'."""
+    PRONUNCIATION_SOURCE_DICTIONARY: _PronunciationSource.ValueType  # 4
+    """CMUdict."""
+    PRONUNCIATION_SOURCE_NUMBER: _PronunciationSource.ValueType  # 5
+    """Digits, as rappers say them: .45, '96, 24/7."""
+    PRONUNCIATION_SOURCE_ACRONYM: _PronunciationSource.ValueType  # 6
+    """The names of its letters: MCs, D.C."""
+    PRONUNCIATION_SOURCE_COMPOUND: _PronunciationSource.ValueType  # 7
+    """Known words joined by hyphens or other marks."""
+    PRONUNCIATION_SOURCE_STRETCHED: _PronunciationSource.ValueType  # 8
+    """A known word with letters drawn out: yeaaah."""
+    PRONUNCIATION_SOURCE_INFLECTED: _PronunciationSource.ValueType  # 9
+    """A known word with a regular ending: homies'll."""
+    PRONUNCIATION_SOURCE_GUESS: _PronunciationSource.ValueType  # 10
+    """The letter-to-sound model's guess, for the word or a part of it."""
+
+class PronunciationSource(_PronunciationSource, metaclass=_PronunciationSourceEnumTypeWrapper):
+    """Where a word's sounds came from. The sources are tried in this order."""
+
+PRONUNCIATION_SOURCE_UNSPECIFIED: PronunciationSource.ValueType  # 0
+"""None: the word has nothing to say, like punctuation or an emoji, or is not in the Latin alphabet."""
+PRONUNCIATION_SOURCE_OVERRIDE: PronunciationSource.ValueType  # 1
+"""The user's own."""
+PRONUNCIATION_SOURCE_SLANG: PronunciationSource.ValueType  # 2
+"""barsmith's list of slang."""
+PRONUNCIATION_SOURCE_DROPPED_G: PronunciationSource.ValueType  # 3
+"""A known word that lost its g: runnin'."""
+PRONUNCIATION_SOURCE_DICTIONARY: PronunciationSource.ValueType  # 4
+"""CMUdict."""
+PRONUNCIATION_SOURCE_NUMBER: PronunciationSource.ValueType  # 5
+"""Digits, as rappers say them: .45, '96, 24/7."""
+PRONUNCIATION_SOURCE_ACRONYM: PronunciationSource.ValueType  # 6
+"""The names of its letters: MCs, D.C."""
+PRONUNCIATION_SOURCE_COMPOUND: PronunciationSource.ValueType  # 7
+"""Known words joined by hyphens or other marks."""
+PRONUNCIATION_SOURCE_STRETCHED: PronunciationSource.ValueType  # 8
+"""A known word with letters drawn out: yeaaah."""
+PRONUNCIATION_SOURCE_INFLECTED: PronunciationSource.ValueType  # 9
+"""A known word with a regular ending: homies'll."""
+PRONUNCIATION_SOURCE_GUESS: PronunciationSource.ValueType  # 10
+"""The letter-to-sound model's guess, for the word or a part of it."""
+Global___PronunciationSource: _TypeAlias = PronunciationSource  # noqa: Y015
+
+class _MatchKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MatchKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MATCH_KIND_UNSPECIFIED: _MatchKind.ValueType  # 0
+    """Not a kind."""
+    MATCH_KIND_PERFECT: _MatchKind.ValueType  # 1
+    """Every sound is equal."""
+    MATCH_KIND_SLANT: _MatchKind.ValueType  # 2
+    """The vowels are equal, and the final consonants are of one class."""
+    MATCH_KIND_ASSONANCE: _MatchKind.ValueType  # 3
+    """The vowels are equal."""
+
+class MatchKind(_MatchKind, metaclass=_MatchKindEnumTypeWrapper):
+    """How a result rhymes from the last stress on. The first three are the kinds of RhymeKind."""
+
+MATCH_KIND_UNSPECIFIED: MatchKind.ValueType  # 0
+"""Not a kind."""
+MATCH_KIND_PERFECT: MatchKind.ValueType  # 1
+"""Every sound is equal."""
+MATCH_KIND_SLANT: MatchKind.ValueType  # 2
+"""The vowels are equal, and the final consonants are of one class."""
+MATCH_KIND_ASSONANCE: MatchKind.ValueType  # 3
+"""The vowels are equal."""
+Global___MatchKind: _TypeAlias = MatchKind  # noqa: Y015
+
+class _MatchForm:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MatchFormEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchForm.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MATCH_FORM_UNSPECIFIED: _MatchForm.ValueType  # 0
+    """Any number."""
+    MATCH_FORM_WORD: _MatchForm.ValueType  # 1
+    """One."""
+    MATCH_FORM_PHRASE: _MatchForm.ValueType  # 2
+    """Two or more."""
+
+class MatchForm(_MatchForm, metaclass=_MatchFormEnumTypeWrapper):
+    """How many words a result has."""
+
+MATCH_FORM_UNSPECIFIED: MatchForm.ValueType  # 0
+"""Any number."""
+MATCH_FORM_WORD: MatchForm.ValueType  # 1
+"""One."""
+MATCH_FORM_PHRASE: MatchForm.ValueType  # 2
+"""Two or more."""
+Global___MatchForm: _TypeAlias = MatchForm  # noqa: Y015
+
 @_typing.final
 class DescribeWordsRequest(_message.Message):
     """The words to describe."""
@@ -64,6 +172,11 @@ class DescribeWordsRequest(_message.Message):
 
     WORDS_FIELD_NUMBER: _builtins.int
     OVERRIDES_FIELD_NUMBER: _builtins.int
+    SKIP_GUESSES_FIELD_NUMBER: _builtins.int
+    skip_guesses: _builtins.bool
+    """Leaves unsayable the words that only the letter-to-sound model could say. That model is the slow part,
+    so set this for a vocabulary whose guessed words will not be used.
+    """
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most 20,000 words. Any string is accepted: one that cannot be said has no syllables."""
@@ -77,10 +190,11 @@ class DescribeWordsRequest(_message.Message):
         *,
         words: _abc.Iterable[_builtins.str] | None = ...,
         overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+        skip_guesses: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "skip_guesses", b"skip_guesses", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -254,3 +368,899 @@ class UncleanPhrase(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UncleanPhrase: _TypeAlias = UncleanPhrase  # noqa: Y015
+
+@_typing.final
+class PronounceRequest(_message.Message):
+    """The words to pronounce."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 1,000 words of at most 100 characters. Punctuation around a word is ignored."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations: at most 10,000, here and in every other request."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PronounceRequest: _TypeAlias = PronounceRequest  # noqa: Y015
+
+@_typing.final
+class PronounceResponse(_message.Message):
+    """The answers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___PronouncedWord]:
+        """One for each word, in order."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[Global___PronouncedWord] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PronounceResponse: _TypeAlias = PronounceResponse  # noqa: Y015
+
+@_typing.final
+class PronouncedWord(_message.Message):
+    """How one word is said."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    PRONUNCIATIONS_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    STRESS_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    """As it was given."""
+    source: Global___PronunciationSource.ValueType
+    """Where they came from."""
+    stress: _builtins.str
+    """The first pronunciation's stress, a digit per syllable: 1 primary, 2 secondary, 0 none."""
+    @_builtins.property
+    def pronunciations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """ARPAbet with stress digits, likeliest first. Empty if the word cannot be said."""
+
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        pronunciations: _abc.Iterable[_builtins.str] | None = ...,
+        source: Global___PronunciationSource.ValueType = ...,
+        stress: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pronunciations", b"pronunciations", "source", b"source", "stress", b"stress", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PronouncedWord: _TypeAlias = PronouncedWord  # noqa: Y015
+
+@_typing.final
+class FindRhymesRequest(_message.Message):
+    """What to rhyme with, and which results to keep."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    KINDS_FIELD_NUMBER: _builtins.int
+    MIN_SYLLABLES_FIELD_NUMBER: _builtins.int
+    MAX_SYLLABLES_FIELD_NUMBER: _builtins.int
+    STRESS_FIELD_NUMBER: _builtins.int
+    EXPLICIT_FIELD_NUMBER: _builtins.int
+    UNFILTERED_FIELD_NUMBER: _builtins.int
+    ABOUT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """A word or a phrase, of at most 200 characters."""
+    min_syllables: _builtins.int
+    """Keeps results with at least this many syllables."""
+    max_syllables: _builtins.int
+    """Keeps results with at most this many syllables, unless it is 0."""
+    stress: _builtins.str
+    """Keeps results with this stress, a character per syllable: 1 stressed, 0 unstressed, x either."""
+    explicit: _builtins.bool
+    """Allows swearing."""
+    unfiltered: _builtins.bool
+    """Allows swearing and slurs."""
+    about: _builtins.str
+    """Ranks results by how close they are in meaning to these words, as well as by sound."""
+    page_size: _builtins.int
+    """At most 1,000; 0 means 30."""
+    page_token: _builtins.str
+    """The next_page_token of the same request's previous page."""
+    form: Global___MatchForm.ValueType
+    """Keeps single words only, or phrases only."""
+    @_builtins.property
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___MatchKind.ValueType]:
+        """Keeps these kinds only. Empty keeps all."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        kinds: _abc.Iterable[Global___MatchKind.ValueType] | None = ...,
+        min_syllables: _builtins.int = ...,
+        max_syllables: _builtins.int = ...,
+        stress: _builtins.str = ...,
+        explicit: _builtins.bool = ...,
+        unfiltered: _builtins.bool = ...,
+        about: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+        form: Global___MatchForm.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "explicit", b"explicit", "form", b"form", "kinds", b"kinds", "max_syllables", b"max_syllables", "min_syllables", b"min_syllables", "overrides", b"overrides", "page_size", b"page_size", "page_token", b"page_token", "stress", b"stress", "text", b"text", "unfiltered", b"unfiltered"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindRhymesRequest: _TypeAlias = FindRhymesRequest  # noqa: Y015
+
+@_typing.final
+class FindRhymesResponse(_message.Message):
+    """A page of results."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    PHONES_FIELD_NUMBER: _builtins.int
+    GUESSED_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty after the last page."""
+    total: _builtins.int
+    """The number of results on all pages."""
+    phones: _builtins.str
+    """The sounds that were searched for, in ARPAbet."""
+    guessed: _builtins.bool
+    """Whether some of those sounds are a guess."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___RhymeMatch]:
+        """Best first."""
+
+    def __init__(
+        self,
+        *,
+        matches: _abc.Iterable[Global___RhymeMatch] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total: _builtins.int = ...,
+        phones: _builtins.str = ...,
+        guessed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["guessed", b"guessed", "matches", b"matches", "next_page_token", b"next_page_token", "phones", b"phones", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindRhymesResponse: _TypeAlias = FindRhymesResponse  # noqa: Y015
+
+@_typing.final
+class RhymeMatch(_message.Message):
+    """A word or phrase that rhymes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    RHYMING_SYLLABLES_FIELD_NUMBER: _builtins.int
+    STRESS_FIELD_NUMBER: _builtins.int
+    PHONES_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """In lower case."""
+    kind: Global___MatchKind.ValueType
+    """The closest kind that holds."""
+    score: _builtins.float
+    """From 0 to 1: closeness of sound, commonness and, with `about`, closeness of meaning."""
+    syllables: _builtins.int
+    """Its length."""
+    rhyming_syllables: _builtins.int
+    """How many of its last syllables rhyme with the text's."""
+    stress: _builtins.str
+    """A digit per syllable: 1 stressed, 0 not."""
+    phones: _builtins.str
+    """ARPAbet."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        kind: Global___MatchKind.ValueType = ...,
+        score: _builtins.float = ...,
+        syllables: _builtins.int = ...,
+        rhyming_syllables: _builtins.int = ...,
+        stress: _builtins.str = ...,
+        phones: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "phones", b"phones", "rhyming_syllables", b"rhyming_syllables", "score", b"score", "stress", b"stress", "syllables", b"syllables", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RhymeMatch: _TypeAlias = RhymeMatch  # noqa: Y015
+
+@_typing.final
+class VerseText(_message.Message):
+    """A verse, as its writer typed it or normalised. Whatever is in brackets is not counted as lyrics."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    HEADING_LINES_FIELD_NUMBER: _builtins.int
+    CONTINUED_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Lines, separated by line feeds."""
+    continued: _builtins.bool
+    """In a stream only: `text` goes straight after the previous verse's, which was too long for one message."""
+    @_builtins.property
+    def heading_lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The lines, counted from 0, that are headings and so not lyrics, brackets or no: "Hook:"."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        heading_lines: _abc.Iterable[_builtins.int] | None = ...,
+        continued: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["continued", b"continued", "heading_lines", b"heading_lines", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VerseText: _TypeAlias = VerseText  # noqa: Y015
+
+@_typing.final
+class AnalyzeRequest(_message.Message):
+    """Some of the verses to analyse. A stream holds at most 5,000,000 bytes of text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    SKIP_METRICS_FIELD_NUMBER: _builtins.int
+    skip_metrics: _builtins.bool
+    """Leaves out the metrics, which take about as long as the rhymes. Read from the first message."""
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerseText]:
+        """In order."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations. Those of the first message hold for the whole stream."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___VerseText] | None = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+        skip_metrics: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "skip_metrics", b"skip_metrics", "verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyzeRequest: _TypeAlias = AnalyzeRequest  # noqa: Y015
+
+@_typing.final
+class AnalyzeResponse(_message.Message):
+    """Some of the answers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerseAnalysis]:
+        """One for each verse, in order, but for those that are `continued`."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___VerseAnalysis] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyzeResponse: _TypeAlias = AnalyzeResponse  # noqa: Y015
+
+@_typing.final
+class VerseAnalysis(_message.Message):
+    """The rhymes of a verse, as columns: one entry per word, per syllable or per line."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    WORD_LINES_FIELD_NUMBER: _builtins.int
+    WORD_SYLLABLES_FIELD_NUMBER: _builtins.int
+    WORD_SOURCES_FIELD_NUMBER: _builtins.int
+    WORD_PHONES_FIELD_NUMBER: _builtins.int
+    SYLLABLE_FAMILIES_FIELD_NUMBER: _builtins.int
+    SYLLABLE_STRESSES_FIELD_NUMBER: _builtins.int
+    SYLLABLE_STARTS_FIELD_NUMBER: _builtins.int
+    SYLLABLE_ENDS_FIELD_NUMBER: _builtins.int
+    LINE_SYLLABLES_FIELD_NUMBER: _builtins.int
+    LINE_SCHEMES_FIELD_NUMBER: _builtins.int
+    METRICS_FIELD_NUMBER: _builtins.int
+    CONTINUED_FIELD_NUMBER: _builtins.int
+    continued: _builtins.bool
+    """The columns go on from the previous VerseAnalysis, which was too long for one message: merge the two."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The whitespace-separated words, as typed."""
+
+    @_builtins.property
+    def word_lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each word's line, counted from 0."""
+
+    @_builtins.property
+    def word_syllables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each word's number of syllables. It is 0 for a heading, an ad-lib and whatever cannot be said."""
+
+    @_builtins.property
+    def word_sources(self) -> _containers.RepeatedScalarFieldContainer[Global___PronunciationSource.ValueType]:
+        """Where each word's sounds came from."""
+
+    @_builtins.property
+    def word_phones(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each word's sounds in ARPAbet: of its pronunciations, the one that rhymes best here."""
+
+    @_builtins.property
+    def syllable_families(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each syllable's rhyme family, numbered from 1 as they first appear in the verse; 0 if it does not rhyme.
+        Syllables rhyme when they are of one family.
+        """
+
+    @_builtins.property
+    def syllable_stresses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each syllable's stress: 1 primary, 2 secondary, 0 none. A function word of one syllable has none."""
+
+    @_builtins.property
+    def syllable_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Where each syllable's letters start in its word, in Unicode code points."""
+
+    @_builtins.property
+    def syllable_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Where they end. The syllables of a number or an acronym can share their characters."""
+
+    @_builtins.property
+    def line_syllables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each line's number of syllables."""
+
+    @_builtins.property
+    def line_schemes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each line's place in the rhyme scheme: A, B, ... (never X), then A2, B2, ...; X if its end rhymes with no
+        other line's; empty if it has no lyrics.
+        """
+
+    @_builtins.property
+    def metrics(self) -> Global___VerseMetrics:
+        """Absent with skip_metrics."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        word_lines: _abc.Iterable[_builtins.int] | None = ...,
+        word_syllables: _abc.Iterable[_builtins.int] | None = ...,
+        word_sources: _abc.Iterable[Global___PronunciationSource.ValueType] | None = ...,
+        word_phones: _abc.Iterable[_builtins.str] | None = ...,
+        syllable_families: _abc.Iterable[_builtins.int] | None = ...,
+        syllable_stresses: _abc.Iterable[_builtins.int] | None = ...,
+        syllable_starts: _abc.Iterable[_builtins.int] | None = ...,
+        syllable_ends: _abc.Iterable[_builtins.int] | None = ...,
+        line_syllables: _abc.Iterable[_builtins.int] | None = ...,
+        line_schemes: _abc.Iterable[_builtins.str] | None = ...,
+        metrics: Global___VerseMetrics | None = ...,
+        continued: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["metrics", b"metrics"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["continued", b"continued", "line_schemes", b"line_schemes", "line_syllables", b"line_syllables", "metrics", b"metrics", "syllable_ends", b"syllable_ends", "syllable_families", b"syllable_families", "syllable_starts", b"syllable_starts", "syllable_stresses", b"syllable_stresses", "word_lines", b"word_lines", "word_phones", b"word_phones", "word_sources", b"word_sources", "word_syllables", b"word_syllables", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VerseAnalysis: _TypeAlias = VerseAnalysis  # noqa: Y015
+
+@_typing.final
+class MeasureVersesRequest(_message.Message):
+    """The verses to measure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerseText]:
+        """At most 10,000."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___VerseText] | None = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureVersesRequest: _TypeAlias = MeasureVersesRequest  # noqa: Y015
+
+@_typing.final
+class MeasureVersesResponse(_message.Message):
+    """The answers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerseMetrics]:
+        """One for each verse, in order."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___VerseMetrics] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureVersesResponse: _TypeAlias = MeasureVersesResponse  # noqa: Y015
+
+@_typing.final
+class VerseMetrics(_message.Message):
+    """The metrics of one verse. docs/metrics.md defines them. All are 0 for a verse with no lyrics."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    COUPLET_RHYME_FIELD_NUMBER: _builtins.int
+    INTERNAL_DENSITY_FIELD_NUMBER: _builtins.int
+    MALMI_DENSITY_FIELD_NUMBER: _builtins.int
+    HIRJEE_DENSITY_FIELD_NUMBER: _builtins.int
+    RHYMING_WORDS_FIELD_NUMBER: _builtins.int
+    FLOW_IRREGULARITY_FIELD_NUMBER: _builtins.int
+    HIRJEE_STYLE_FIELD_NUMBER: _builtins.int
+    lines: _builtins.int
+    """Lines with lyrics."""
+    words: _builtins.int
+    """Words with a syllable or more."""
+    syllables: _builtins.int
+    """Their syllables."""
+    couplet_rhyme: _builtins.float
+    """Pairs of adjacent lines whose ends rhyme, no line in two pairs, over lines: from 0 to 0.5."""
+    internal_density: _builtins.float
+    """Syllables that rhyme, over syllables."""
+    malmi_density: _builtins.float
+    """Malmi et al.: the mean length, in vowels, of each word's longest rhyme with the 15 words before it."""
+    hirjee_density: _builtins.float
+    """Hirjee and Brown: the summed length of their detector's rhymes, over syllables."""
+    rhyming_words: _builtins.float
+    """Words with a syllable that rhymes, over words."""
+    flow_irregularity: _builtins.float
+    """The standard deviation of the number of words in a line."""
+    @_builtins.property
+    def hirjee_style(self) -> Global___HirjeeStyle:
+        """Hirjee and Brown's other features."""
+
+    def __init__(
+        self,
+        *,
+        lines: _builtins.int = ...,
+        words: _builtins.int = ...,
+        syllables: _builtins.int = ...,
+        couplet_rhyme: _builtins.float = ...,
+        internal_density: _builtins.float = ...,
+        malmi_density: _builtins.float = ...,
+        hirjee_density: _builtins.float = ...,
+        rhyming_words: _builtins.float = ...,
+        flow_irregularity: _builtins.float = ...,
+        hirjee_style: Global___HirjeeStyle | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hirjee_style", b"hirjee_style"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["couplet_rhyme", b"couplet_rhyme", "flow_irregularity", b"flow_irregularity", "hirjee_density", b"hirjee_density", "hirjee_style", b"hirjee_style", "internal_density", b"internal_density", "lines", b"lines", "malmi_density", b"malmi_density", "rhyming_words", b"rhyming_words", "syllables", b"syllables", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VerseMetrics: _TypeAlias = VerseMetrics  # noqa: Y015
+
+@_typing.final
+class HirjeeStyle(_message.Message):
+    """The style features of Hirjee and Brown (2010), from the rhymes that their method finds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SYLLABLES_PER_LINE_FIELD_NUMBER: _builtins.int
+    SYLLABLES_PER_WORD_FIELD_NUMBER: _builtins.int
+    SYLLABLE_VARIATION_FIELD_NUMBER: _builtins.int
+    NOVEL_WORD_PROPORTION_FIELD_NUMBER: _builtins.int
+    RHYMES_PER_LINE_FIELD_NUMBER: _builtins.int
+    RHYMES_PER_SYLLABLE_FIELD_NUMBER: _builtins.int
+    END_PAIRS_PER_LINE_FIELD_NUMBER: _builtins.int
+    END_PAIRS_GROWN_FIELD_NUMBER: _builtins.int
+    END_PAIRS_SHRUNK_FIELD_NUMBER: _builtins.int
+    END_PAIRS_EVEN_FIELD_NUMBER: _builtins.int
+    AVERAGE_END_SCORE_FIELD_NUMBER: _builtins.int
+    AVERAGE_END_SYLLABLE_SCORE_FIELD_NUMBER: _builtins.int
+    SINGLES_PER_RHYME_FIELD_NUMBER: _builtins.int
+    DOUBLES_PER_RHYME_FIELD_NUMBER: _builtins.int
+    TRIPLES_PER_RHYME_FIELD_NUMBER: _builtins.int
+    QUADS_PER_RHYME_FIELD_NUMBER: _builtins.int
+    LONGS_PER_RHYME_FIELD_NUMBER: _builtins.int
+    PERFECT_RHYMES_FIELD_NUMBER: _builtins.int
+    LINE_INTERNALS_PER_LINE_FIELD_NUMBER: _builtins.int
+    LINKS_PER_LINE_FIELD_NUMBER: _builtins.int
+    BRIDGES_PER_LINE_FIELD_NUMBER: _builtins.int
+    COMPOUNDS_PER_LINE_FIELD_NUMBER: _builtins.int
+    CHAINING_PER_LINE_FIELD_NUMBER: _builtins.int
+    syllables_per_line: _builtins.float
+    """The mean number of syllables in a line."""
+    syllables_per_word: _builtins.float
+    """The mean number of syllables in a word."""
+    syllable_variation: _builtins.float
+    """The standard deviation of the number of syllables in a line."""
+    novel_word_proportion: _builtins.float
+    """The mean share of a line's words that the line before lacks."""
+    rhymes_per_line: _builtins.float
+    """Rhymes over lines."""
+    rhymes_per_syllable: _builtins.float
+    """Rhymes over syllables."""
+    end_pairs_per_line: _builtins.float
+    """Rhymes between the ends of adjacent lines, over lines."""
+    end_pairs_grown: _builtins.float
+    """The share of end pairs whose second line has over 15% more syllables than the first."""
+    end_pairs_shrunk: _builtins.float
+    """The share of end pairs whose second line has over 15% fewer."""
+    end_pairs_even: _builtins.float
+    """The share of end pairs that are neither."""
+    average_end_score: _builtins.float
+    """The mean score of an end pair."""
+    average_end_syllable_score: _builtins.float
+    """The mean score per syllable of an end pair."""
+    singles_per_rhyme: _builtins.float
+    """The share of rhymes that are one syllable long."""
+    doubles_per_rhyme: _builtins.float
+    """Two syllables."""
+    triples_per_rhyme: _builtins.float
+    """Three syllables."""
+    quads_per_rhyme: _builtins.float
+    """Four syllables."""
+    longs_per_rhyme: _builtins.float
+    """Five or more."""
+    perfect_rhymes: _builtins.float
+    """The share of rhymes whose vowels and codas are all equal."""
+    line_internals_per_line: _builtins.float
+    """Rhymes with both parts in one line, over lines."""
+    links_per_line: _builtins.float
+    """Rhymes from a line's end to the inside of the next line, over lines."""
+    bridges_per_line: _builtins.float
+    """Rhymes from the inside of a line to the inside of the next, over lines."""
+    compounds_per_line: _builtins.float
+    """Pairs of rhymes within one line that interleave (a b a b), over lines."""
+    chaining_per_line: _builtins.float
+    """Syllables in rhymes whose two parts follow each other without a gap, over lines."""
+    def __init__(
+        self,
+        *,
+        syllables_per_line: _builtins.float = ...,
+        syllables_per_word: _builtins.float = ...,
+        syllable_variation: _builtins.float = ...,
+        novel_word_proportion: _builtins.float = ...,
+        rhymes_per_line: _builtins.float = ...,
+        rhymes_per_syllable: _builtins.float = ...,
+        end_pairs_per_line: _builtins.float = ...,
+        end_pairs_grown: _builtins.float = ...,
+        end_pairs_shrunk: _builtins.float = ...,
+        end_pairs_even: _builtins.float = ...,
+        average_end_score: _builtins.float = ...,
+        average_end_syllable_score: _builtins.float = ...,
+        singles_per_rhyme: _builtins.float = ...,
+        doubles_per_rhyme: _builtins.float = ...,
+        triples_per_rhyme: _builtins.float = ...,
+        quads_per_rhyme: _builtins.float = ...,
+        longs_per_rhyme: _builtins.float = ...,
+        perfect_rhymes: _builtins.float = ...,
+        line_internals_per_line: _builtins.float = ...,
+        links_per_line: _builtins.float = ...,
+        bridges_per_line: _builtins.float = ...,
+        compounds_per_line: _builtins.float = ...,
+        chaining_per_line: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_end_score", b"average_end_score", "average_end_syllable_score", b"average_end_syllable_score", "bridges_per_line", b"bridges_per_line", "chaining_per_line", b"chaining_per_line", "compounds_per_line", b"compounds_per_line", "doubles_per_rhyme", b"doubles_per_rhyme", "end_pairs_even", b"end_pairs_even", "end_pairs_grown", b"end_pairs_grown", "end_pairs_per_line", b"end_pairs_per_line", "end_pairs_shrunk", b"end_pairs_shrunk", "line_internals_per_line", b"line_internals_per_line", "links_per_line", b"links_per_line", "longs_per_rhyme", b"longs_per_rhyme", "novel_word_proportion", b"novel_word_proportion", "perfect_rhymes", b"perfect_rhymes", "quads_per_rhyme", b"quads_per_rhyme", "rhymes_per_line", b"rhymes_per_line", "rhymes_per_syllable", b"rhymes_per_syllable", "singles_per_rhyme", b"singles_per_rhyme", "syllable_variation", b"syllable_variation", "syllables_per_line", b"syllables_per_line", "syllables_per_word", b"syllables_per_word", "triples_per_rhyme", b"triples_per_rhyme"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HirjeeStyle: _TypeAlias = HirjeeStyle  # noqa: Y015
+
+@_typing.final
+class DescribeFlowRequest(_message.Message):
+    """The verse whose flow is wanted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSE_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verse(self) -> Global___VerseText:
+        """At most 100,000 characters."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations."""
+
+    def __init__(
+        self,
+        *,
+        verse: Global___VerseText | None = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verse", b"verse"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overrides", b"overrides", "verse", b"verse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeFlowRequest: _TypeAlias = DescribeFlowRequest  # noqa: Y015
+
+@_typing.final
+class DescribeFlowResponse(_message.Message):
+    """The shape of a verse without its words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___FlowLine]:
+        """One for each line with lyrics."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[Global___FlowLine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeFlowResponse: _TypeAlias = DescribeFlowResponse  # noqa: Y015
+
+@_typing.final
+class FlowLine(_message.Message):
+    """The shape of a line."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRESS_FIELD_NUMBER: _builtins.int
+    SCHEME_FIELD_NUMBER: _builtins.int
+    RHYMES_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    stress: _builtins.str
+    """A character per syllable: 1 stressed (primary or secondary), 0 unstressed, x for a function word of one
+    syllable, which can be either.
+    """
+    scheme: _builtins.str
+    """Its place in the rhyme scheme, as in VerseAnalysis.line_schemes."""
+    line: _builtins.int
+    """The index of the line in the verse's text, counted from 0."""
+    @_builtins.property
+    def rhymes(self) -> _containers.RepeatedCompositeFieldContainer[Global___FlowRhyme]:
+        """The runs of syllables that rhyme, from left to right."""
+
+    def __init__(
+        self,
+        *,
+        stress: _builtins.str = ...,
+        scheme: _builtins.str = ...,
+        rhymes: _abc.Iterable[Global___FlowRhyme] | None = ...,
+        line: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["line", b"line", "rhymes", b"rhymes", "scheme", b"scheme", "stress", b"stress"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FlowLine: _TypeAlias = FlowLine  # noqa: Y015
+
+@_typing.final
+class FlowRhyme(_message.Message):
+    """A run of syllables that rhymes with at least one other run of the verse."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """Its first syllable in the line, counted from 0."""
+    syllables: _builtins.int
+    """Its number of syllables."""
+    group: _builtins.int
+    """Numbered from 1. Runs of one group have one length, and rhyme syllable for syllable."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        syllables: _builtins.int = ...,
+        group: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "start", b"start", "syllables", b"syllables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FlowRhyme: _TypeAlias = FlowRhyme  # noqa: Y015
+
+@_typing.final
+class ExtractTemplatesRequest(_message.Message):
+    """Some of a corpus's verses. A stream holds at most 100,000,000 bytes of text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    seed: _builtins.int
+    """Picks which of a rhyme pattern's stress patterns is kept. Read from the first message."""
+    @_builtins.property
+    def verses(self) -> _containers.RepeatedCompositeFieldContainer[Global___VerseText]:
+        """In any order."""
+
+    def __init__(
+        self,
+        *,
+        verses: _abc.Iterable[Global___VerseText] | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seed", b"seed", "verses", b"verses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtractTemplatesRequest: _TypeAlias = ExtractTemplatesRequest  # noqa: Y015
+
+@_typing.final
+class ExtractTemplatesResponse(_message.Message):
+    """Some of the templates. Over the stream, the commonest come first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEMPLATES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def templates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Template]:
+        """Each has a rhyme pattern of its own."""
+
+    def __init__(
+        self,
+        *,
+        templates: _abc.Iterable[Global___Template] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["templates", b"templates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtractTemplatesResponse: _TypeAlias = ExtractTemplatesResponse  # noqa: Y015
+
+@_typing.final
+class Template(_message.Message):
+    """The rhyme pattern of a pair of lines, with the stress of one pair that has it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How many pairs of lines have the rhyme pattern: two or more."""
+    @_builtins.property
+    def first(self) -> Global___TemplateLine:
+        """The first line."""
+
+    @_builtins.property
+    def second(self) -> Global___TemplateLine:
+        """The second line. Its last word rhymes with the first line's."""
+
+    def __init__(
+        self,
+        *,
+        first: Global___TemplateLine | None = ...,
+        second: Global___TemplateLine | None = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "first", b"first", "second", b"second"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Template: _TypeAlias = Template  # noqa: Y015
+
+@_typing.final
+class TemplateLine(_message.Message):
+    """One entry per word in each column."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RHYMES_FIELD_NUMBER: _builtins.int
+    STRESSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rhymes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Words of the pair with the same number rhyme; 0 is a free word."""
+
+    @_builtins.property
+    def stresses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A digit per syllable of the word, as the dictionary has it: 1 stressed (primary or secondary), 0 not."""
+
+    def __init__(
+        self,
+        *,
+        rhymes: _abc.Iterable[_builtins.int] | None = ...,
+        stresses: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rhymes", b"rhymes", "stresses", b"stresses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TemplateLine: _TypeAlias = TemplateLine  # noqa: Y015

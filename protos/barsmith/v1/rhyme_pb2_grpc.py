@@ -50,6 +50,36 @@ class RhymeServiceStub:
                 request_serializer=barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesRequest.SerializeToString,
                 response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesResponse.FromString,
                 _registered_method=True)
+        self.Pronounce = channel.unary_unary(
+                '/barsmith.v1.RhymeService/Pronounce',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.PronounceRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.PronounceResponse.FromString,
+                _registered_method=True)
+        self.FindRhymes = channel.unary_unary(
+                '/barsmith.v1.RhymeService/FindRhymes',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.FindRhymesRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.FindRhymesResponse.FromString,
+                _registered_method=True)
+        self.Analyze = channel.stream_stream(
+                '/barsmith.v1.RhymeService/Analyze',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.AnalyzeRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.AnalyzeResponse.FromString,
+                _registered_method=True)
+        self.MeasureVerses = channel.unary_unary(
+                '/barsmith.v1.RhymeService/MeasureVerses',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesResponse.FromString,
+                _registered_method=True)
+        self.DescribeFlow = channel.unary_unary(
+                '/barsmith.v1.RhymeService/DescribeFlow',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowResponse.FromString,
+                _registered_method=True)
+        self.ExtractTemplates = channel.stream_stream(
+                '/barsmith.v1.RhymeService/ExtractTemplates',
+                request_serializer=barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesResponse.FromString,
+                _registered_method=True)
 
 
 class RhymeServiceServicer:
@@ -77,6 +107,49 @@ class RhymeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Pronounce(self, request, context):
+        """Says how words are pronounced, and which source answered.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindRhymes(self, request, context):
+        """Finds the words and phrases that rhyme with a text, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Analyze(self, request_iterator, context):
+        """Finds the rhymes of many verses, syllable by syllable. The answers come in the order of the verses, once
+        the caller has closed its side of the stream.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MeasureVerses(self, request, context):
+        """Gives the metrics of many verses, and nothing else.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeFlow(self, request, context):
+        """Gives a verse's line lengths, stress and rhyme positions, for the generator to copy.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExtractTemplates(self, request_iterator, context):
+        """Extracts the rhyme and stress templates of a corpus's line pairs (Lamprinidis 2018, section 3.1.6).
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RhymeServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +167,36 @@ def add_RhymeServiceServicer_to_server(servicer, server):
                     servicer.ListUncleanPhrases,
                     request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesRequest.FromString,
                     response_serializer=barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesResponse.SerializeToString,
+            ),
+            'Pronounce': grpc.unary_unary_rpc_method_handler(
+                    servicer.Pronounce,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.PronounceRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.PronounceResponse.SerializeToString,
+            ),
+            'FindRhymes': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindRhymes,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.FindRhymesRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.FindRhymesResponse.SerializeToString,
+            ),
+            'Analyze': grpc.stream_stream_rpc_method_handler(
+                    servicer.Analyze,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.AnalyzeRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.AnalyzeResponse.SerializeToString,
+            ),
+            'MeasureVerses': grpc.unary_unary_rpc_method_handler(
+                    servicer.MeasureVerses,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesResponse.SerializeToString,
+            ),
+            'DescribeFlow': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeFlow,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowResponse.SerializeToString,
+            ),
+            'ExtractTemplates': grpc.stream_stream_rpc_method_handler(
+                    servicer.ExtractTemplates,
+                    request_deserializer=barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +281,168 @@ class RhymeService:
             '/barsmith.v1.RhymeService/ListUncleanPhrases',
             barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesRequest.SerializeToString,
             barsmith_dot_v1_dot_rhyme__pb2.ListUncleanPhrasesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Pronounce(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.RhymeService/Pronounce',
+            barsmith_dot_v1_dot_rhyme__pb2.PronounceRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.PronounceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindRhymes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.RhymeService/FindRhymes',
+            barsmith_dot_v1_dot_rhyme__pb2.FindRhymesRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.FindRhymesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Analyze(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/barsmith.v1.RhymeService/Analyze',
+            barsmith_dot_v1_dot_rhyme__pb2.AnalyzeRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.AnalyzeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MeasureVerses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.RhymeService/MeasureVerses',
+            barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.MeasureVersesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeFlow(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/barsmith.v1.RhymeService/DescribeFlow',
+            barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.DescribeFlowResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExtractTemplates(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/barsmith.v1.RhymeService/ExtractTemplates',
+            barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesRequest.SerializeToString,
+            barsmith_dot_v1_dot_rhyme__pb2.ExtractTemplatesResponse.FromString,
             options,
             channel_credentials,
             insecure,

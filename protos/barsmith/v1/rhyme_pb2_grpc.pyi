@@ -39,6 +39,20 @@ class RhymeServiceStub:
     """Lists the words that a model without a word list of its own may write."""
     ListUncleanPhrases: _grpc.UnaryUnaryMultiCallable[_rhyme_pb2.ListUncleanPhrasesRequest, _rhyme_pb2.ListUncleanPhrasesResponse]
     """Lists the phrases that are swearing or slurs though each of their words is clean."""
+    Pronounce: _grpc.UnaryUnaryMultiCallable[_rhyme_pb2.PronounceRequest, _rhyme_pb2.PronounceResponse]
+    """Says how words are pronounced, and which source answered."""
+    FindRhymes: _grpc.UnaryUnaryMultiCallable[_rhyme_pb2.FindRhymesRequest, _rhyme_pb2.FindRhymesResponse]
+    """Finds the words and phrases that rhyme with a text, best first."""
+    Analyze: _grpc.StreamStreamMultiCallable[_rhyme_pb2.AnalyzeRequest, _rhyme_pb2.AnalyzeResponse]
+    """Finds the rhymes of many verses, syllable by syllable. The answers come in the order of the verses, once
+    the caller has closed its side of the stream.
+    """
+    MeasureVerses: _grpc.UnaryUnaryMultiCallable[_rhyme_pb2.MeasureVersesRequest, _rhyme_pb2.MeasureVersesResponse]
+    """Gives the metrics of many verses, and nothing else."""
+    DescribeFlow: _grpc.UnaryUnaryMultiCallable[_rhyme_pb2.DescribeFlowRequest, _rhyme_pb2.DescribeFlowResponse]
+    """Gives a verse's line lengths, stress and rhyme positions, for the generator to copy."""
+    ExtractTemplates: _grpc.StreamStreamMultiCallable[_rhyme_pb2.ExtractTemplatesRequest, _rhyme_pb2.ExtractTemplatesResponse]
+    """Extracts the rhyme and stress templates of a corpus's line pairs (Lamprinidis 2018, section 3.1.6)."""
 
 @_typing.type_check_only
 class RhymeServiceAsyncStub(RhymeServiceStub):
@@ -51,6 +65,20 @@ class RhymeServiceAsyncStub(RhymeServiceStub):
     """Lists the words that a model without a word list of its own may write."""
     ListUncleanPhrases: _aio.UnaryUnaryMultiCallable[_rhyme_pb2.ListUncleanPhrasesRequest, _rhyme_pb2.ListUncleanPhrasesResponse]  # type: ignore[assignment]
     """Lists the phrases that are swearing or slurs though each of their words is clean."""
+    Pronounce: _aio.UnaryUnaryMultiCallable[_rhyme_pb2.PronounceRequest, _rhyme_pb2.PronounceResponse]  # type: ignore[assignment]
+    """Says how words are pronounced, and which source answered."""
+    FindRhymes: _aio.UnaryUnaryMultiCallable[_rhyme_pb2.FindRhymesRequest, _rhyme_pb2.FindRhymesResponse]  # type: ignore[assignment]
+    """Finds the words and phrases that rhyme with a text, best first."""
+    Analyze: _aio.StreamStreamMultiCallable[_rhyme_pb2.AnalyzeRequest, _rhyme_pb2.AnalyzeResponse]  # type: ignore[assignment]
+    """Finds the rhymes of many verses, syllable by syllable. The answers come in the order of the verses, once
+    the caller has closed its side of the stream.
+    """
+    MeasureVerses: _aio.UnaryUnaryMultiCallable[_rhyme_pb2.MeasureVersesRequest, _rhyme_pb2.MeasureVersesResponse]  # type: ignore[assignment]
+    """Gives the metrics of many verses, and nothing else."""
+    DescribeFlow: _aio.UnaryUnaryMultiCallable[_rhyme_pb2.DescribeFlowRequest, _rhyme_pb2.DescribeFlowResponse]  # type: ignore[assignment]
+    """Gives a verse's line lengths, stress and rhyme positions, for the generator to copy."""
+    ExtractTemplates: _aio.StreamStreamMultiCallable[_rhyme_pb2.ExtractTemplatesRequest, _rhyme_pb2.ExtractTemplatesResponse]  # type: ignore[assignment]
+    """Extracts the rhyme and stress templates of a corpus's line pairs (Lamprinidis 2018, section 3.1.6)."""
 
 class RhymeServiceServicer(metaclass=_abc_1.ABCMeta):
     """Knows how words sound and what counts as a rhyme."""
@@ -78,5 +106,55 @@ class RhymeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_rhyme_pb2.ListUncleanPhrasesResponse, _abc.Awaitable[_rhyme_pb2.ListUncleanPhrasesResponse]]:
         """Lists the phrases that are swearing or slurs though each of their words is clean."""
+
+    @_abc_1.abstractmethod
+    def Pronounce(
+        self,
+        request: _rhyme_pb2.PronounceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rhyme_pb2.PronounceResponse, _abc.Awaitable[_rhyme_pb2.PronounceResponse]]:
+        """Says how words are pronounced, and which source answered."""
+
+    @_abc_1.abstractmethod
+    def FindRhymes(
+        self,
+        request: _rhyme_pb2.FindRhymesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rhyme_pb2.FindRhymesResponse, _abc.Awaitable[_rhyme_pb2.FindRhymesResponse]]:
+        """Finds the words and phrases that rhyme with a text, best first."""
+
+    @_abc_1.abstractmethod
+    def Analyze(
+        self,
+        request_iterator: _MaybeAsyncIterator[_rhyme_pb2.AnalyzeRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_rhyme_pb2.AnalyzeResponse], _abc.AsyncIterator[_rhyme_pb2.AnalyzeResponse]]:
+        """Finds the rhymes of many verses, syllable by syllable. The answers come in the order of the verses, once
+        the caller has closed its side of the stream.
+        """
+
+    @_abc_1.abstractmethod
+    def MeasureVerses(
+        self,
+        request: _rhyme_pb2.MeasureVersesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rhyme_pb2.MeasureVersesResponse, _abc.Awaitable[_rhyme_pb2.MeasureVersesResponse]]:
+        """Gives the metrics of many verses, and nothing else."""
+
+    @_abc_1.abstractmethod
+    def DescribeFlow(
+        self,
+        request: _rhyme_pb2.DescribeFlowRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rhyme_pb2.DescribeFlowResponse, _abc.Awaitable[_rhyme_pb2.DescribeFlowResponse]]:
+        """Gives a verse's line lengths, stress and rhyme positions, for the generator to copy."""
+
+    @_abc_1.abstractmethod
+    def ExtractTemplates(
+        self,
+        request_iterator: _MaybeAsyncIterator[_rhyme_pb2.ExtractTemplatesRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_rhyme_pb2.ExtractTemplatesResponse], _abc.AsyncIterator[_rhyme_pb2.ExtractTemplatesResponse]]:
+        """Extracts the rhyme and stress templates of a corpus's line pairs (Lamprinidis 2018, section 3.1.6)."""
 
 def add_RhymeServiceServicer_to_server(servicer: RhymeServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
