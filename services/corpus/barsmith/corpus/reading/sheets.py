@@ -1,0 +1,70 @@
+"""Files that hold one song: plain text, OHHLA's text and pages, and LRC."""
+
+import re
+
+from barsmith.corpus.headings import read_heading
+from barsmith.corpus.reading.job import Job, Unreadable
+from barsmith.corpus.song import Song
+
+_FIELD = r"(artist|album|song|title|typed by|written by|date|year)[ \t]*:(.*)"
+_FIELDS_AT_THE_TOP = re.compile(rf"\s*(?:[ \t]*{_FIELD}(?:\n|\Z))+", re.IGNORECASE)
+_MARKDOWN_TITLE = re.compile(r"\s*# +(.+)\n")
+_TIME = r"(\d{1,3}):(\d\d)(?:[.:](\d{1,3}))?"
+_LINE_TIME = re.compile(rf"\[{_TIME}\]")
+_TIMED_LINE = re.compile(rf"^[ \t]*(?:\[{_TIME}\][ \t]*)+", re.MULTILINE)
+_WORD_TIME = re.compile(rf"<{_TIME}>")
+_LRC_TAG = re.compile(r"^[ \t]*\[(ar|ti):(.*)\]", re.IGNORECASE | re.MULTILINE)
+
+
+def read_sheet(text: str, title: str) -> Song:
+    """`title` is the one to use if the text has none."""
+    if 3 * len(_TIMED_LINE.findall(text)) > len(text.strip().split("\n")):
+        return _read_lrc(text, title)
+    if top := _FIELDS_AT_THE_TOP.match(text):
+        fields = {name.lower(): value.strip() for name, value in re.findall(_FIELD, top[0], re.IGNORECASE)}
+        title = fields.get("song") or fields.get("title") or title
+        return Song(fields.get("artist", ""), title, text[top.end() :], "typed by" in fields)
+    return Song("", title, text, False)
+
+
+def read_markdown(text: str, title: str) -> Song:
+    if (top := _MARKDOWN_TITLE.match(text)) and not read_heading(top[0].strip()):
+        text, title = text[top.end() :], top[1].strip()
+    return read_sheet(text, title)
+
+
+def read_page(html: str, title: str, job: Job) -> Song:
+    from selectolax.lexbor import LexborHTMLParser
+
+    # A parser's time grows with the square of the nesting.
+    if html.count("<") - 2 * html.count("</") - html.lower().count("<br") > 5000:
+        raise Unreadable("is a web page nested too deeply to read")
+    page = LexborHTMLParser(html)
+    for left_out in page.css("[data-exclude-from-selection=true]")[::-1]:
+        left_out.decompose()
+    blocks = page.css("pre") or page.css("[data-lyrics-container]")
+    if not blocks:
+        raise Unreadable("is a web page with no <pre> block of lyrics: save the lyrics as text")
+    for line_break in page.css("br"):
+        line_break.replace_with("\n")
+    text = "\n".join(block.text() for block in blocks[:100])
+    job.check_record(len(text), "its text")
+    return read_sheet(text, title)._replace(scraped=True)
+
+
+def _read_lrc(text: str, title: str) -> Song:
+    timed: list[tuple[float, str]] = []
+    latest = 0.0
+    for line in text.split("\n"):
+        if stamps := _TIMED_LINE.match(line):
+            words = " ".join(_WORD_TIME.sub("", line[stamps.end() :]).split())
+            times = [60 * int(m) + float(f"{s}.{part or 0}") for m, s, part in _LINE_TIME.findall(stamps[0])]
+            timed += [(time, words) for time in times[:50]]
+            latest = times[0]
+        elif not re.match(r"\s*\[[a-z#]+:(?!.*\]\s*\S)", line) or line.lower().startswith(
+            ("[verse", "[chorus")
+        ):
+            timed.append((latest, line.strip()))
+    tags = {name.lower(): value.strip() for name, value in _LRC_TAG.findall(text)}
+    lyrics = "\n".join(words for _, words in sorted(timed, key=lambda entry: entry[0]))
+    return Song(tags.get("ar", ""), tags.get("ti") or title, lyrics, False)

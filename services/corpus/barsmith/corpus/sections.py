@@ -1,0 +1,123 @@
+"""Cutting a song into verses, choruses and the rest, by its headings, its blank lines and what it repeats."""
+
+import string
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from operator import countOf
+from statistics import median_low
+
+from barsmith.corpus.headings import Heading, lead_performer, read_heading, read_speaker
+from barsmith.corpus.song import Song
+
+REPEATED = "repeated"
+"""The section of lines with no heading that the song sings more than once."""
+
+_LETTERS_ONLY = str.maketrans(string.ascii_uppercase, string.ascii_lowercase, string.punctuation + " ’")
+_SHORTEST_REFRAIN = 3
+_SHORTEST_VERSE = 4
+_LONGEST_CHORUS = 12
+
+
+@dataclass(slots=True)
+class Block:
+    section: str = ""
+    performer: str = ""
+    lines: list[str] = field(default_factory=list)
+    has_heading: bool = True
+
+
+def cut(song: Song) -> list[Block]:
+    blocks = _joined(_with_refrains_apart(_blocks(song)))
+    for block in blocks:
+        block.performer = lead_performer(block.performer, song.artist) if block.performer else song.artist
+    return blocks
+
+
+def _blocks(song: Song) -> list[Block]:
+    blocks: list[Block] = []
+    headings: list[Heading] = []
+    with_text: set[str] = set()
+    above = Heading("", "")
+    after_a_gap = True
+    for line in _single_spaced([line.strip() for line in song.lyrics.split("\n")]):
+        if not line:
+            after_a_gap = True
+            # "[Chorus]" alone, once the chorus has been written out, means "sing it again here".
+            headings = [each for each in headings if each.section == "verse" or each.section not in with_text]
+        elif heading := read_heading(line) or (after_a_gap and song.scraped and read_speaker(line)):
+            headings, after_a_gap = [*headings[-1:], heading], False
+        else:
+            if headings:
+                above = _together(headings, with_text)
+                blocks.append(Block(*above))
+                with_text |= {above.section} - {""}
+            elif after_a_gap:
+                performers = above.performers if above.section in ("", "verse") else ""
+                blocks.append(Block("", performers, has_heading=False))
+            blocks[-1].lines.append(line)
+            headings, after_a_gap = [], False
+    return blocks
+
+
+def _together(headings: list[Heading], with_text: set[str]) -> Heading:
+    """What "[Verse 2]" or "[Chorus]" means when a performer's name comes next."""
+    first, last = headings[0], headings[-1]
+    if last.section or (first.section in with_text and first.section != "verse"):
+        return last
+    return Heading(first.section, last.performers)
+
+
+def _single_spaced(lines: list[str]) -> list[str]:
+    """Pasting often puts a blank line after every line. Longer gaps still divide verses."""
+    runs = [(has_text, list(run)) for has_text, run in groupby(lines, key=bool)]
+    sizes = [len(run) for has_text, run in runs if has_text]
+    if len(sizes) < _SHORTEST_VERSE or sizes.count(1) < 0.8 * len(sizes):
+        return lines
+    spacing = min(len(run) for has_text, run in runs if not has_text)
+    return [line for has_text, run in runs if has_text or len(run) > spacing for line in run]
+
+
+def _with_refrains_apart(blocks: list[Block]) -> Iterator[Block]:
+    keys = ["\n".join(block.lines).translate(_LETTERS_ONLY).split("\n") for block in blocks]
+    pairs = [list(pairwise(lines)) for lines in keys]
+    counts = Counter(pair for of_block in pairs for pair in of_block)
+    # A scraper sometimes saves the whole song twice, and that does not make all of it a chorus.
+    once = 1 if 10 * countOf(counts.values(), 1) > len(counts) else median_low([*counts.values()] or [1])
+    for block, of_block in zip(blocks, pairs, strict=True):
+        again = [counts[pair] > once for pair in of_block]
+        if block.section or not any(again):
+            yield block
+            continue
+        repeated = [before or after for before, after in pairwise([False, *again, False])]
+        if len(repeated) <= _LONGEST_CHORUS and 2 * sum(repeated) > len(repeated):
+            yield replace(block, section=REPEATED)
+            continue
+        yield from _cut_at_refrains(block, repeated)
+
+
+def _cut_at_refrains(block: Block, repeated: list[bool]) -> Iterator[Block]:
+    in_refrain: list[bool] = []
+    for is_repeated, run in groupby(repeated):
+        size = len(list(run))
+        in_refrain += [is_repeated and size >= _SHORTEST_REFRAIN] * size
+    for is_refrain, part in groupby(zip(in_refrain, block.lines, strict=True), key=lambda entry: entry[0]):
+        yield replace(block, section=REPEATED if is_refrain else "", lines=[line for _, line in part])
+
+
+def _joined(blocks: Iterator[Block]) -> list[Block]:
+    """Couplets and stanzas with blank lines between them are put back into their verse."""
+    joined: list[Block] = []
+    above = 0
+    for block in blocks:
+        size = len(block.lines)
+        goes_on = joined and not block.section and not block.has_heading
+        are_stanzas = goes_on and joined[-1].section == "verse" and min(above, size) <= _SHORTEST_VERSE
+        are_couplets = goes_on and not joined[-1].section and {above, size} <= {2, 3}
+        if are_stanzas or are_couplets:
+            joined[-1].lines += block.lines
+        else:
+            joined.append(block)
+        above = size
+    return joined
