@@ -1,5 +1,6 @@
 """`barsmith corpus`."""
 
+import os
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
@@ -13,7 +14,6 @@ from barsmith.cli.options import Json, Server, connect
 from barsmith.cli.output import print_json, print_note, print_table, print_text, progress_display
 
 if TYPE_CHECKING:
-    from barsmith.client.corpora import Source
     from barsmith.v1.corpus_pb2 import FileReport
 
 app = typer.Typer(help="Reads lyrics into corpora, and manages them.", no_args_is_help=True)
@@ -74,7 +74,7 @@ def add(
 ) -> None:
     """Reads text, LRC, OHHLA, JSON, JSON Lines, CSV and TSV files into a corpus, and says what it dropped."""
     from barsmith.common.errors import invalid
-    from barsmith.v1.corpus_pb2 import ReadOptions, RowFilter
+    from barsmith.v1 import corpus_pb2 as pb
 
     chosen = dict(_pairs("--set", settings)) | ({} if seed is None else {"seed": str(seed)})
     if not (paths or chosen or preset):
@@ -82,20 +82,18 @@ def add(
     filters: dict[str, list[str]] = {"artist": artist} if artist else {}
     for column, value in _pairs("--where", where):
         filters.setdefault(column.lower(), []).append(value)
-    options = ReadOptions(
+    options = pb.ReadOptions(
         lyrics_column=lyrics_column,
         artist_column=artist_column,
         title_column=title_column,
-        filters=[RowFilter(column=column, values=values) for column, values in filters.items()],
+        filters=[pb.RowFilter(column=column, values=values) for column, values in filters.items()],
         default_artist=by,
-        origin=f"ORIGIN_{(origin or 'unspecified').upper()}",
+        origin=pb.Origin.Value(f"ORIGIN_{(origin or 'unspecified').upper()}"),
     )
-    add_and_report(name, paths or [], server, json, options=options, preset=preset, settings=chosen)
+    _add_and_report(name, paths or [], server, json, options=options, preset=preset, settings=chosen)
 
 
-def add_and_report(
-    name: str, sources: "list[str] | list[Source]", server: str | None, json: bool, **how: Any
-) -> None:
+def _add_and_report(name: str, sources: list[str], server: str | None, json: bool, **how: Any) -> None:
     """Fails, after storing the rest, if a file that the user named was refused."""
     files: list[FileReport] = []
     try:
@@ -118,7 +116,7 @@ def add_and_report(
             corpus_report.print_funnel(result.report, every_rule=False)
     if not result.corpus.verses:
         print_note(f"No verse is left: `barsmith corpus show {name}` has examples of what each rule dropped.")
-    named = {str(Path(source)) for source in sources if isinstance(source, str)}
+    named = {str(Path(source)) for source in sources}
     if any(file.refusal and file.name in named for file in files):
         raise typer.Exit(1)
 
@@ -224,6 +222,50 @@ def originality(
         rows.append((first_line[:40], f"{result.copied_share:.0%}", copied))
     if not json:
         print_table(("Verse", "Trigrams copied", "Longest copied run"), rows)
+
+
+@app.command("fetch-genius")
+def fetch_genius(
+    artist: Annotated[str, typer.Argument(help="The artist's name on Genius.")],
+    name: Annotated[
+        str, typer.Option("--corpus", "--name", help="By default, named for the artist.", show_default=False)
+    ] = "",
+    max_songs: Annotated[int, typer.Option(min=0, help="The most popular N; 0 for all.")] = 0,
+    features: Annotated[
+        bool, typer.Option("--features", help="Also songs on which they are a guest.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(help="The JSON Lines file to fetch into and resume from.")
+    ] = None,
+    pause: Annotated[float, typer.Option(min=0, max=600, help="Seconds between requests.")] = 0.5,
+    genius_url: Annotated[str, typer.Option(help="A stand-in for the site.", show_default=False)] = "",
+    server: Server = None,
+    json: Json = False,
+) -> None:
+    """Fetches an artist's songs into a corpus, with the token in GENIUS_ACCESS_TOKEN.
+
+    Genius's terms forbid scraping its pages, which is the only way to get lyrics from it.
+    """
+    import platformdirs
+
+    from barsmith.client.corpus_genius import Genius
+    from barsmith.common.errors import NotFound
+    from barsmith.common.store import check_name
+    from barsmith.common.text import split_words
+    from barsmith.v1.corpus_pb2 import ORIGIN_SCRAPED, ReadOptions
+
+    name = check_name(name or "-".join(split_words(artist)).replace("'", "")[:64], "--corpus")
+    genius = Genius(os.environ.get("GENIUS_ACCESS_TOKEN", "").strip(), stand_in=genius_url, pause=pause)
+    found = genius.find_artist(artist)
+    file = save or platformdirs.user_cache_path("barsmith") / "genius" / f"{found.id:d}.jsonl"
+    print_note(f"Saving songs to {file}")
+    with progress_display() as progress:
+        missing = genius.fetch(found, file, limit=max_songs, features=features, on_progress=progress)
+    if not file.stat().st_size:
+        raise NotFound(f"Genius has no lyrics by {found.name}")
+    if missing:
+        print_note(f"skipped {counted(missing, 'song')} with no lyrics")
+    _add_and_report(name, [str(file)], server, json, options=ReadOptions(origin=ORIGIN_SCRAPED))
 
 
 def _pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:

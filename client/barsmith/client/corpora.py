@@ -79,7 +79,7 @@ class Corpora:
                 except (PermissionError, FileNotFoundError) as error:
                     if not file.in_a_folder or len(unopened) + 1 == len(files):
                         raise
-                    unopened.append(pb.FileReport(name=file.name, refusal=error.strerror))
+                    unopened.append(pb.FileReport(name=file.name, refusal=str(error.strerror)))
             yield pb.AddSongsRequest(finish=True)
 
         result = pb.AddSongsResult()
@@ -120,7 +120,9 @@ class Corpora:
         """`split` is "train", "validation", "test", or empty for all."""
         if split and split not in SPLITS:
             raise invalid("split", f"must be one of {', '.join(SPLITS)}, not {split!r}")
-        request = pb.ReadVersesRequest(corpus=name, version=version, split=SPLITS.get(split), artist=artist)
+        request = pb.ReadVersesRequest(
+            corpus=name, version=version, split=SPLITS.get(split, pb.SPLIT_UNSPECIFIED), artist=artist
+        )
         return (
             verse for batch in responses("corpus", self._stub.ReadVerses(request)) for verse in batch.verses
         )

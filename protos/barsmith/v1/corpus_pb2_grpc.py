@@ -90,7 +90,7 @@ class CorpusServiceServicer:
     def Parse(self, request_iterator, context):
         """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
         scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
-        UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+        UNREADABLE_FILE. One song, or one text file, may have 16 million characters.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

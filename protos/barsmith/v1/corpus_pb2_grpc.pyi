@@ -40,7 +40,7 @@ class CorpusServiceStub:
     Parse: _grpc.StreamStreamMultiCallable[_corpus_pb2.ParseRequest, _corpus_pb2.ParseResponse]
     """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
     scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
-    UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+    UNREADABLE_FILE. One song, or one text file, may have 16 million characters.
     """
     AddSongs: _grpc.StreamStreamMultiCallable[_corpus_pb2.AddSongsRequest, _corpus_pb2.AddSongsResponse]
     """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
@@ -73,7 +73,7 @@ class CorpusServiceAsyncStub(CorpusServiceStub):
     Parse: _aio.StreamStreamMultiCallable[_corpus_pb2.ParseRequest, _corpus_pb2.ParseResponse]  # type: ignore[assignment]
     """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
     scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
-    UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+    UNREADABLE_FILE. One song, or one text file, may have 16 million characters.
     """
     AddSongs: _aio.StreamStreamMultiCallable[_corpus_pb2.AddSongsRequest, _corpus_pb2.AddSongsResponse]  # type: ignore[assignment]
     """Adds the songs in files to a corpus, which is made if it is new, and stores the result as a new version.
@@ -109,7 +109,7 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_corpus_pb2.ParseResponse], _abc.AsyncIterator[_corpus_pb2.ParseResponse]]:
         """Reads files into verses as they were typed. Nothing is stored, and no verse or word is dropped, only a
         scraper's junk. The first file that cannot be read ends the call with INVALID_ARGUMENT, reason
-        UNREADABLE_FILE. One song, or one text file, may have 32 million characters.
+        UNREADABLE_FILE. One song, or one text file, may have 16 million characters.
         """
 
     @_abc_1.abstractmethod

@@ -1,13 +1,11 @@
 """From songs to the cleaned, split verses of a version."""
 
-from collections.abc import Mapping
-
 from barsmith.corpus.cleaning import Cleaner
 from barsmith.corpus.contents import StoredVerse
 from barsmith.corpus.report import describe
 from barsmith.corpus.settings import Settings
 from barsmith.corpus.song import Song, fingerprint
-from barsmith.corpus.splits import deal
+from barsmith.corpus.splits import Earlier, deal
 from barsmith.v1 import corpus_pb2 as pb
 
 
@@ -21,12 +19,10 @@ class Builder:
         self._fingerprints.append(fingerprint(song))
         self._cleaner.add(song)
 
-    def finish(self, earlier_splits: Mapping[str, int]) -> tuple[list[StoredVerse], pb.GetCorpusResponse]:
-        """`earlier_splits` is by fingerprint."""
+    def finish(self, earlier: Earlier) -> tuple[list[StoredVerse], pb.GetCorpusResponse]:
         cleaner, songs = self._cleaner, self._fingerprints
         cleaner.finish()
-        earlier = {song: earlier_splits[key] for song, key in enumerate(songs) if key in earlier_splits}
-        splits = deal(cleaner.verses, cleaner.related_songs, earlier, self._settings)
+        splits = deal(cleaner.verses, songs, cleaner.related_songs, earlier, self._settings)
         verses = [
             StoredVerse(verse.artist, verse.source.title, split, songs[verse.song], verse.text)
             for verse, split in zip(cleaner.verses, splits, strict=True)

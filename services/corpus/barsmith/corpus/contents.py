@@ -37,8 +37,9 @@ class Contents:
             offered = difflib.get_close_matches(artist[:200], counts) or [
                 name for name, _ in counts.most_common(5)
             ]
+            names = ", ".join(map(repr, offered)) or "none"
             raise NotFound(
-                f"the corpus {self.name!r} has no verse by {artist[:80]!r}; try {', '.join(map(repr, offered))}",
+                f"the corpus {self.name!r} has no verse by {artist[:80]!r}; it has {names}",
                 reason="NO_SUCH_ARTIST",
             )
         return (verse for verse in self.verses if verse.artist in spellings)

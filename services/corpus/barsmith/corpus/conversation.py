@@ -49,8 +49,7 @@ async def converse(
         with suppress(RuntimeError):  # the server has stopped
             loop.call_soon_threadsafe(wishes.put_nowait, outcome)
 
-    # Not a daemon: an interrupted command waits the moment that it takes to remove the draft.
-    threading.Thread(target=run, name="corpus-upload").start()
+    threading.Thread(target=run, name="corpus-upload", daemon=True).start()
     try:
         while not isinstance(wish := await wishes.get(), Future):
             if wish:

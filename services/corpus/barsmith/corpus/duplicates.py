@@ -24,7 +24,7 @@ _COMPARED_CHARACTERS = 20_000
 
 
 def similar_pairs(texts: Sequence[str], ratio: float) -> tuple[Pairs, Pairs]:
-    """The pairs (earlier, later) that are more alike than `ratio`, and the others that share many trigrams."""
+    """The pairs (earlier, later) more alike than `ratio`, and the others that share many trigrams."""
     alike: Pairs = []
     overlapping: Pairs = []
     pairs, shared = _candidates(_sketches(texts))

@@ -13,22 +13,22 @@ class Heading(NamedTuple):
     performers: str
 
 
-_SAME_AS = {
-    "hook": "chorus",
-    "refrain": "chorus",
-    "coro": "chorus",
-    "estribillo": "chorus",
-    "repeat": "chorus",
-}
+_SAME_AS = dict.fromkeys(["hook", "refrain", "refrein", "chours", "coro", "estribillo", "repeat"], "chorus")
 _SAME_AS |= dict.fromkeys(["verso", "couplet", "strophe", "vers", "rap", "freestyle", "part", "v"], "verse")
-_NUMBER = r"(?:#?\d{1,2}|[ivx]{1,4}|one|two|three|four|five|six|seven|eight|nine|ten)\b"
-_TIMES = r"(?:[x×] ?\d{1,2}|\d{1,2} ?[x×]|\d times|twice|once|repeat(?:ed|s)?|(?:un)?til+ (?:end|fade)|to (?:end|fade))"
+_NUMBER = r"(?:#?\d{1,2}|\d[a-z]{2,4}|[ivx]{1,4}|one|two|thre+|four|five|six|seven|eight|nine|ten|uno|dos)\b"
+_TIMES = (
+    r"(?:[x×] ?\d{1,2}|\d{1,2} ?[x×]|\d times|twice|once|repeat(?:ed|s)?"
+    r"|(?:until|till?|to) (?:end|fade)(?: out)?|w/ ?(?:minor )?(?:variations|ad.?libs))"
+)
 _BEFORE = r"(?:(?:repeat|1st|2nd|3rd|\dth|first|second|third|fourth|last|final|half|rap|spoken) )?"
 _PLAIN = r"(?:(?:pre|post)[- ]?)?(?:chorus|hook)|verse|refrain|bridge|intro|outro|interlude"
 # Lyrics too, unless they are in square brackets.
 _RARE = r"break(?:down)?|skit|spoken|sample|instrumental|coda|ad[- ]?libs?|" + "|".join(_SAME_AS)
-_LABEL = rf"{_BEFORE}(?P<section>%s)(?:[ -]?(?P<number>{_NUMBER})|\b)(?: ?[/&+] ?(?:{_PLAIN})\b)?(?P<rest>.*)"
-_PLAIN_LABEL = re.compile(_LABEL % rf"{_PLAIN}|repeat(?= \d)|v(?=\d)", re.IGNORECASE)
+_LABEL = (
+    rf"{_BEFORE}(?P<section>%s)(?:[ -]?(?!{_TIMES})(?P<number>{_NUMBER})|\b)"
+    rf"(?: ?[/&+] ?(?:{_PLAIN})\b)?(?P<rest>.*)"
+)
+_PLAIN_LABEL = re.compile(_LABEL % rf"{_PLAIN}|repeat(?= (?:\d|{_TIMES}))|v(?=\d)", re.IGNORECASE)
 _NOT_THE_START_OF_A_NAME = rf"(?! (?!{_NUMBER}|{_TIMES}|{_PLAIN}|word)(?-i:[A-Z]))"
 _ANY_LABEL = re.compile(_LABEL % f"{_PLAIN}|(?:{_RARE}){_NOT_THE_START_OF_A_NAME}", re.IGNORECASE)
 _REPEATS = re.compile(rf"\b{_TIMES}(?!\w)|\b\d+ bars\b", re.IGNORECASE)
@@ -39,12 +39,17 @@ _JOINERS = frozenset(
     ["and", "the", "da", "tha", "of", "de", "la", "with", "w", "feat.", "ft.", "n", "-", "x"]
 )
 _NOT_A_NAME = re.compile(
-    r"[?!\"“*]|\b(?:laugh\w*|scratch\w*|sampl\w+|sing(?:s|ing)|talk\w*|speak\w*|sounds?|gun ?\w*|cough\w*|beat"
-    r"|music|produced|phone|applause|echo\w*|censored|inaudible|pause|ad.?libs?|repeat\w*|both|all|together|end"
-    r"|yeah?|yo|uh\w*|oo*h+|ah+|aye?y*|hey|huh|(?:ha)+|what|whoa|woo+|okay|c'?mon|come|damn|no|yes|go|word)\b",
+    r"[?!\"“*#]|\b(?:(?:laugh|scratch|whistl|whisper|cough|echo|repeat|talk|speak|gunshot|gunfire)\w*"
+    r"|sing(?:s|ing)|sampl(?:es|ed|ing)|(?-i:sample)|sounds?|beat|music|produced|phone|applause"
+    r"|censored|inaudible|pause|ad.?libs?|both|all"
+    r"|together|end|yeah?|yo|uh\w*|oo*h+|ah+|aye?y*|hey|huh|(?:ha)+|what|whoa|woo+(?:hoo)?|okay|c'?mon|come"
+    r"|damn|no|yes|go|word)\b",
     re.IGNORECASE,
 )
-_BETWEEN_NAMES = re.compile(r"\s*(?:[,&+/(\[{]| and | with | w/| f(?:ea)?t\.? | [-–] )\s*", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"\s*(?:[,&+/(\[{]| and | with |\bw/|\bf(?:ea)?t\b\.?| [-–] )\s*", re.IGNORECASE)
+_LABEL_THEN_LYRICS = re.compile(
+    rf"(\[(?:{_PLAIN})[^\]]{{0,80}}\]|(?:{_PLAIN})(?: {_NUMBER})?:) *([\w\"'“‘].*)", re.IGNORECASE
+)
 _LONGEST = 120
 # Most lines are lyrics, and this spares them the rest.
 _MIGHT_BE = re.compile(rf"[^\w'\"‘’“]|{_BEFORE}(?:{_PLAIN}|repeat|v\d)|.*:$", re.IGNORECASE)
@@ -53,6 +58,12 @@ _MIGHT_BE = re.compile(rf"[^\w'\"‘’“]|{_BEFORE}(?:{_PLAIN}|repeat|v\d)|.*:
 def read_heading(line: str) -> Heading | None:
     """`line` has no spaces at its ends. Asides such as [laughs] and (yeah) are not headings."""
     return _read(line) if len(line) <= _LONGEST and _MIGHT_BE.match(line) else None
+
+
+def heading_and_lyrics(line: str) -> list[str]:
+    """The line, or its two parts if it is like "[Hook] Ride on home" or "Verse 2: I catch the bus"."""
+    both = _LABEL_THEN_LYRICS.fullmatch(line)
+    return [both[1], both[2]] if both and read_heading(both[1]) and not read_heading(line) else [line]
 
 
 def read_speaker(line: str) -> Heading | None:
@@ -67,7 +78,8 @@ def lead_performer(performers: str, artist: str) -> str:
     names = [name.strip(" )]}:") for name in _BETWEEN_NAMES.split(performers)]
     first = next(filter(None, names), artist)
     whole, part, own = name_key(performers), name_key(first), name_key(artist)
-    if own and whole.startswith(own) and len(own) >= len(part):
+    # In lower case it is nearly always a description: [announcer], [starts rapping].
+    if first.islower() or (own and whole.startswith(own) and len(own) >= len(part)):
         return artist
     # "Ghostface" on a song by Ghostface Killah, but not "Jay-Z" on one by Jay-Z & R. Kelly.
     is_short_for = part in map(name_key, artist.split()) and not _BETWEEN_NAMES.search(

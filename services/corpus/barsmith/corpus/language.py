@@ -8,12 +8,13 @@ import re
 from functools import cache
 from typing import Any
 
-# None is also a common word of Spanish, French, German, Italian, Portuguese or Dutch.
+# Without those that other European languages use as much, such as a, i, in, me, no and on.
 _LITTLE_WORDS = frozenset(
     """the tha and you your you're u ur i'm im i'll i'ma imma it it's its that that's dat this dis they dey
-    them 'em my we with wit wid what when who why how not ain't aint don't dont can't won't got get gotta gonna
-    gon gon' wanna tryna finna y'all up out like just know she her his him be been is of for from to but cause
-    'cause cuz if or all now yeah at have where there some one can go keep make see back""".split()  # noqa: SIM905
+    them 'em my we with wit wid what when who why how not ain't aint don't dont can't won't got get gotta
+    gonna gon gon' wanna tryna finna y'all up out like just know she her his him be been is of for from to
+    but cause 'cause cuz if or all now yeah at have where there some one can go keep make see back
+    """.split()  # noqa: SIM905
 )
 _ENOUGH_LITTLE_WORDS = 0.15
 _FEWEST_WORDS_TO_JUDGE = 8

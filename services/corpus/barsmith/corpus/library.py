@@ -57,7 +57,7 @@ class Library:
     def add(
         self, name: str, songs: Callable[[], Iterable[Song]], changes: Settings, progress: OnProgress
     ) -> pb.AddSongsResult:
-        """`songs` may be called several times: if another writer gets in first, this builds on their version."""
+        """If another writer gets in first, this starts again from their version, calling `songs` anew."""
         while True:
             try:
                 return self._add(name, songs, changes, progress)
@@ -82,11 +82,10 @@ class Library:
             return pb.AddSongsResult(corpus=described.corpus, report=described.report)
         keeps_splits = folder and all(settings[key] == before[key] for key in SPLIT_SETTINGS)
         verses = parquet.read(folder / "verses.parquet", StoredVerse) if folder and keeps_splits else ()
-        splits = {verse.song: verse.split for verse in verses}
         # The newest go first, so that an edited song's verses beat their near duplicates from before.
         merged = _each_once(chain((song for song in songs() if fingerprint(song) in fresh), stored()))
         with self.shelf.draft() as draft:
-            described = _build(draft, merged, len(had | fresh), settings, splits, progress)
+            described = _build(draft, merged, len(had | fresh), settings, verses, progress)
             metadata = {"settings": settings, "counts": json_format.MessageToDict(described.corpus)}
             version = self.shelf.commit(name, draft, metadata, after=base.sequence if base else 0)
         new_songs = len(fresh.keys() - had.keys())
@@ -112,10 +111,11 @@ def _build(
     songs: Iterable[Song],
     total: int,
     settings: Settings,
-    splits: dict[str, int],
+    earlier: Iterable[StoredVerse],
     progress: OnProgress,
 ) -> pb.GetCorpusResponse:
     from barsmith.corpus.building import Builder
+    from barsmith.corpus.splits import Earlier
 
     builder = Builder(settings)
 
@@ -127,7 +127,7 @@ def _build(
 
     parquet.write(draft / "songs.parquet", Song, cleaned())
     progress("Finding near duplicates", 0, 0)
-    verses, described = builder.finish(splits)
+    verses, described = builder.finish(Earlier(earlier))
     parquet.write(draft / "verses.parquet", StoredVerse, verses)
     report = json_format.MessageToDict(described.report, preserving_proto_field_name=True)
     (draft / "report.json").write_text(json.dumps(report, sort_keys=True), "utf-8")

@@ -85,7 +85,7 @@ class _Suffixes:
         query = numbers[words.ids].tobytes()
         known = contains(self._trigrams, run_hashes(words.hashes(), length=_SHORTEST_RUN))
         known &= words.texts[_SHORTEST_RUN - 1 :] == words.texts[: 1 - _SHORTEST_RUN]
-        # A run can only lie within a stretch of known trigrams. Taking the longest first rules out most others.
+        # A run can only lie within a stretch of known trigrams. The longest, taken first, rules out most.
         starts, stops = np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2).T
         order = np.argsort(starts - stops, kind="stable")
         stretches = np.stack([words.texts[starts], starts, stops + _SHORTEST_RUN - 1])[:, order].T.tolist()

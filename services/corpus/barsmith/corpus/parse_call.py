@@ -10,7 +10,7 @@ from barsmith.corpus.reading.job import Unreadable
 from barsmith.corpus.uploads import files, read_options, shown
 from barsmith.v1 import corpus_pb2 as pb
 
-_RECORD_LIMIT = 32 * 10**6
+_RECORD_LIMIT = 16 * 10**6
 # With a line of this size at the end of a full batch, a message is still under 4 MiB.
 _LONGEST_LINE_BYTES = 3_400_000
 _BATCH_BYTES = 2**18

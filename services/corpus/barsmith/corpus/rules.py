@@ -25,9 +25,9 @@ class Verse:
 
 
 _NOT_A_SONG = re.compile(
-    r"\b(?:tour dates|remix|instrumental|skit|intro|outro|a ?capp?ella|translation|acceptance speech|interlude"
-    r"|track ?list(?:ing)?|artwork|album art|cover art|snippet|q ?& ?a|interview|live performance|lyric video"
-    r"|credits|booklet|liner notes|setlist|discography|screenplay)\b"
+    r"\b(?:tour dates|remix|instrumental|skit|intro|outro|a ?capp?ella|translation|acceptance speech"
+    r"|interlude|track ?list(?:ing)?|artwork|album art|cover art|snippet|q ?& ?a|interview|live performance"
+    r"|lyric video|credits|booklet|liner notes|setlist|discography|screenplay)\b"
     # "Cover Me" and "Mix It Up" are songs: these words count at the end of a title, or of its brackets.
     r"|\b(?:edit|mix|version|dub|demo|cover)\b(?=[\s\d]*(?:[)\]]|$))",
     re.IGNORECASE,
@@ -47,7 +47,10 @@ def is_credits(text: str, share: float) -> bool:
 
 
 def _is_track_list(verse: Verse, share: float) -> bool:
-    return verse.is_credits or len(_NUMBERED.findall(verse.text)) > share * (verse.text.count("\n") + 1)
+    lines = verse.text.count("\n") + 1
+    # Songs count too, hours or rules, but in longer lines than titles make.
+    is_numbered = len(_NUMBERED.findall(verse.text)) > share * lines and verse.text.count(" ") < 6 * lines
+    return lines > 2 and (verse.is_credits or is_numbered)
 
 
 def _is_short(verse: Verse, lines: float) -> bool:
@@ -73,7 +76,7 @@ DROPS: dict[str, Callable[[Verse, float], bool]] = {
         bool(verse.source.artist) and name_key(verse.artist) != name_key(verse.source.artist)
     ),
     "language": lambda verse, _: not is_english(verse.text),
-    "choruses": lambda verse, _: verse.section == REPEATED or verse.text.startswith("chorus"),
+    "choruses": lambda verse, _: verse.section == REPEATED or verse.text.startswith(("chorus ", "chorus\n")),
     "track-lists": _is_track_list,
     "short-verses": _is_short,
     "repetitive": _is_repetitive,

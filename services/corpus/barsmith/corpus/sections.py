@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from operator import countOf
 from statistics import median_low
 
-from barsmith.corpus.headings import Heading, lead_performer, read_heading, read_speaker
-from barsmith.corpus.song import Song
+from barsmith.corpus.headings import Heading, heading_and_lyrics, lead_performer, read_heading, read_speaker
+from barsmith.corpus.song import Song, name_key
 
 REPEATED = "repeated"
 """The section of lines with no heading that the song sings more than once."""
@@ -18,6 +18,7 @@ _LETTERS_ONLY = str.maketrans(string.ascii_uppercase, string.ascii_lowercase, st
 _SHORTEST_REFRAIN = 3
 _SHORTEST_VERSE = 4
 _LONGEST_CHORUS = 12
+_LONGEST_VERSE = 32
 
 
 @dataclass(slots=True)
@@ -29,7 +30,7 @@ class Block:
 
 
 def cut(song: Song) -> list[Block]:
-    blocks = _joined(_with_refrains_apart(_blocks(song)))
+    blocks = _joined(_with_refrains_apart(_blocks(song), typed=not song.scraped))
     for block in blocks:
         block.performer = lead_performer(block.performer, song.artist) if block.performer else song.artist
     return blocks
@@ -41,7 +42,7 @@ def _blocks(song: Song) -> list[Block]:
     with_text: set[str] = set()
     above = Heading("", "")
     after_a_gap = True
-    for line in _single_spaced([line.strip() for line in song.lyrics.split("\n")]):
+    for line in _lines(song):
         if not line:
             after_a_gap = True
             # "[Chorus]" alone, once the chorus has been written out, means "sing it again here".
@@ -59,6 +60,14 @@ def _blocks(song: Song) -> list[Block]:
             blocks[-1].lines.append(line)
             headings, after_a_gap = [], False
     return blocks
+
+
+def _lines(song: Song) -> list[str]:
+    lines = [part for line in song.lyrics.split("\n") for part in heading_and_lyrics(line.strip())]
+    has_title = len(lines) > 2 and (not lines[1] or read_heading(lines[1]))
+    if has_title and any(lines[1:7:2]) and name_key(lines[0]) == name_key(song.title):
+        del lines[0]
+    return _single_spaced(lines)
 
 
 def _together(headings: list[Heading], with_text: set[str]) -> Heading:
@@ -79,22 +88,35 @@ def _single_spaced(lines: list[str]) -> list[str]:
     return [line for has_text, run in runs if has_text or len(run) > spacing for line in run]
 
 
-def _with_refrains_apart(blocks: list[Block]) -> Iterator[Block]:
+def _with_refrains_apart(blocks: list[Block], *, typed: bool) -> Iterator[Block]:
     keys = ["\n".join(block.lines).translate(_LETTERS_ONLY).split("\n") for block in blocks]
     pairs = [list(pairwise(lines)) for lines in keys]
     counts = Counter(pair for of_block in pairs for pair in of_block)
     # A scraper sometimes saves the whole song twice, and that does not make all of it a chorus.
     once = 1 if 10 * countOf(counts.values(), 1) > len(counts) else median_low([*counts.values()] or [1])
+    has_had_a_chorus = False
     for block, of_block in zip(blocks, pairs, strict=True):
-        again = [counts[pair] > once for pair in of_block]
-        if block.section or not any(again):
-            yield block
-            continue
-        repeated = [before or after for before, after in pairwise([False, *again, False])]
-        if len(repeated) <= _LONGEST_CHORUS and 2 * sum(repeated) > len(repeated):
+        is_long = len(block.lines) > _LONGEST_CHORUS
+        if block.section == "chorus":
+            # Typists write "[Chorus]" for "sing it again", and start the next verse right under it.
+            if (
+                has_had_a_chorus
+                and is_long
+                and 2 * sum(counts[pair] > once for pair in of_block) < len(of_block)
+            ):
+                block = Block(lines=block.lines)
+            has_had_a_chorus = True
+        again = [] if block.section else [counts[pair] > once for pair in of_block]
+        repeated = (
+            [before or after for before, after in pairwise([False, *again, False])] if any(again) else []
+        )
+        if not is_long and 2 * sum(repeated) > len(repeated):
             yield replace(block, section=REPEATED)
-            continue
-        yield from _cut_at_refrains(block, repeated)
+        # A writer who leaves blank lines has already said where the verses are.
+        elif repeated and (not typed or len(blocks) == 1 or len(block.lines) > _LONGEST_VERSE):
+            yield from _cut_at_refrains(block, repeated)
+        else:
+            yield block
 
 
 def _cut_at_refrains(block: Block, repeated: list[bool]) -> Iterator[Block]:

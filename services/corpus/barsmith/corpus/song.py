@@ -21,7 +21,7 @@ def fingerprint(song: Song) -> str:
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Equal for spellings of one name: "Lil' Wayne" and "lil wayne", "A$AP" and "ASAP", "JAŸ-Z" and "Jay Z"."""
+    """Equal for spellings of one name: "Lil' Wayne" and "lil wayne", "A$AP" and "ASAP"."""
     plain = unicodedata.normalize("NFKD", name).casefold().replace("$", "s").replace("&", "and")
     return re.sub(r"[\W_]+", "", plain.removeprefix("the ")) or plain.strip()
 

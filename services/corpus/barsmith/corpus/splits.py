@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from itertools import groupby
 
+from barsmith.corpus.contents import StoredVerse
 from barsmith.corpus.rules import Verse
 from barsmith.corpus.settings import Settings
 from barsmith.corpus.song import name_key
 
-TRAIN, VALIDATION, TEST = SPLITS = (1, 2, 3)
+TRAIN, VALIDATION, TEST = 1, 2, 3
 # No song has this many verses: it is a file of songs with nothing to tell them apart, and is dealt in parts.
 _VERSES_OF_A_COLLECTION, _VERSES_OF_A_PART = 40, 10
 
@@ -34,17 +35,33 @@ class _Families:
         return song
 
 
+class Earlier:
+    """The splits of the previous version. Songs stay in them, or a model would be tested on what it saw."""
+
+    def __init__(self, verses: Iterable[StoredVerse] = ()) -> None:
+        self.by_song: dict[str, int] = {}
+        self.by_text_hash: dict[int, int] = {}
+        for verse in verses:
+            self.by_song[verse.song] = self.by_text_hash[hash(verse.text)] = verse.split
+
+
 def deal(
     verses: Sequence[Verse],
+    fingerprints: Sequence[str],
     related: Iterable[tuple[int, int]],
-    earlier: Mapping[int, int],
+    earlier: Earlier,
     settings: Settings,
 ) -> list[int]:
-    """The split of each verse. `earlier` gives songs' splits in the previous version, which they keep."""
-    if not settings["split-by-song"]:
-        hands = [(verse.artist, 0, [place]) for place, verse in enumerate(verses)]
+    """The split of each verse."""
+    if settings["split-by-song"]:
+        kept = {song: earlier.by_song[key] for song, key in enumerate(fingerprints) if key in earlier.by_song}
+        hands = _by_song(verses, related, kept)
     else:
-        hands = _by_song(verses, related, earlier)
+        hands = [(verse.artist, 0, [place]) for place, verse in enumerate(verses)]
+    hands = [
+        (artist, split or earlier.by_text_hash.get(hash(verses[places[0]].text), 0), places)
+        for artist, split, places in hands
+    ]
 
     def order(hand: tuple[str, int, list[int]]) -> tuple[bool, str, bytes]:
         artist, kept, places = hand

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from barsmith.corpus.reading.job import Job, Unreadable
 from barsmith.corpus.reading.junk import without_junk
-from barsmith.corpus.reading.sheets import read_markdown, read_page, read_sheet
+from barsmith.corpus.reading.sheets import read_markdown, read_page, read_sheet, without_fields
 from barsmith.corpus.reading.tables import looks_like_a_table, read_table
 from barsmith.corpus.song import Song, name_key
 
@@ -50,7 +50,7 @@ def read_songs(blocks: Iterator[bytes], job: Job) -> Iterator[Song]:
     """Raises Unreadable, perhaps after some songs. Songs with no lyrics are passed over."""
     options = job.options
     try:
-        for song in _read(io.BufferedReader(_Stream(blocks)), job):
+        for song in map(without_fields, _read(io.BufferedReader(_Stream(blocks)), job)):
             named = {"artist": song.artist or options.default_artist, "title": song.title}
             if any(
                 name_key(named[column]) not in values for column, values in job.filters if column in named

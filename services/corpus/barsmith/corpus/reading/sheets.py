@@ -7,7 +7,7 @@ from barsmith.corpus.reading.job import Job, Unreadable
 from barsmith.corpus.song import Song
 
 _FIELD = r"(artist|album|song|title|typed by|written by|date|year)[ \t]*:(.*)"
-_FIELDS_AT_THE_TOP = re.compile(rf"\s*(?:[ \t]*{_FIELD}(?:\n|\Z))+", re.IGNORECASE)
+_FIELDS_AT_THE_TOP = re.compile(rf"(?:[ \t]*{_FIELD}(?:\n\n?|\Z)){{1,10}}", re.IGNORECASE)
 _MARKDOWN_TITLE = re.compile(r"\s*# +(.+)\n")
 _TIME = r"(\d{1,3}):(\d\d)(?:[.:](\d{1,3}))?"
 _LINE_TIME = re.compile(rf"\[{_TIME}\]")
@@ -20,11 +20,19 @@ def read_sheet(text: str, title: str) -> Song:
     """`title` is the one to use if the text has none."""
     if 3 * len(_TIMED_LINE.findall(text)) > len(text.strip().split("\n")):
         return _read_lrc(text, title)
-    if top := _FIELDS_AT_THE_TOP.match(text):
-        fields = {name.lower(): value.strip() for name, value in re.findall(_FIELD, top[0], re.IGNORECASE)}
-        title = fields.get("song") or fields.get("title") or title
-        return Song(fields.get("artist", ""), title, text[top.end() :], "typed by" in fields)
     return Song("", title, text, False)
+
+
+def without_fields(song: Song) -> Song:
+    """Takes the artist and title from lines at the top such as "Artist: Name", as OHHLA's typists write."""
+    top = _FIELDS_AT_THE_TOP.match(lyrics := song.lyrics.lstrip())
+    found = re.findall(_FIELD, top[0] if top else "", re.IGNORECASE)
+    fields = {name.lower(): value.strip() for name, value in found}
+    if not top or fields.keys().isdisjoint(["artist", "song", "title"]):
+        return song
+    title = fields.get("song") or fields.get("title") or song.title
+    scraped = song.scraped or "typed by" in fields
+    return Song(song.artist or fields.get("artist", ""), title, lyrics[top.end() :], scraped)
 
 
 def read_markdown(text: str, title: str) -> Song:

@@ -17,7 +17,7 @@ csv.field_size_limit(2**30)  # Job's limit on a record applies instead
 
 
 def looks_like_a_table(head: str, job: Job) -> bool:
-    """For a file whose name does not say. A line of lyrics can be "bars, bars, bars", so this asks for more."""
+    """For a file whose name does not say. Lyrics can say "bars, bars", so one column is not enough."""
     found = _header(head.split("\n", _LINES_ABOVE_A_HEADER), job)
     if not found:
         return False
