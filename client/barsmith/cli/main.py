@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from barsmith.cli import corpus, rhyme
+from barsmith.cli import corpus, evaluate, generate, models, rhyme, serve
 from barsmith.cli.output import print_note
 
 app = typer.Typer(
@@ -15,8 +15,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(generate.app)
 app.add_typer(rhyme.app)
+app.add_typer(evaluate.app)
+app.add_typer(serve.app)
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(models.train_app, name="train")
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The typed Python API of barsmith. Results are the protobuf messages of `barsmith.v1`."""
 
 from barsmith.client.client import Client
+from barsmith.client.corpus_uploads import Upload
 from barsmith.common.errors import (
     Aborted,
     BarsmithError,
@@ -24,4 +25,5 @@ __all__ = [
     "NotFound",
     "ResourceExhausted",
     "Unavailable",
+    "Upload",
 ]

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import grpc
+from google.protobuf.message import Message
 
 from barsmith.common.environment import CHANNEL_OPTIONS
-from barsmith.common.errors import calling
+from barsmith.common.errors import BarsmithError, calling, invalid
 from barsmith.common.settings import Settings
 from barsmith.v1.common_pb2 import Progress
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from barsmith.client.embedded import Embedded
 
 T = TypeVar("T")
+M = TypeVar("M", bound=Message)
 OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 
@@ -61,3 +64,34 @@ def responses(service: str, call: Iterator[T]) -> Iterator[T]:
             yield from call
     finally:
         cancellable.cancel()
+
+
+def build(kind: type[M], **fields: Any) -> M:
+    """A request. A value that its field cannot hold, such as a huge number, is refused by the field's name."""
+    request = kind()
+    for field, value in fields.items():
+        try:
+            request.MergeFrom(kind(**{field: value}))
+        except (ValueError, TypeError) as problem:
+            raise invalid(field, f"cannot be {str(value)[:40]!r}: {str(problem)[:100]}") from None
+    return request
+
+
+@contextmanager
+def uploading(requests: Iterator[M]) -> Iterator[Iterator[M]]:
+    """The requests to give a call. If making one fails, gRPC only says that something did; this raises what."""
+    failures: list[Exception] = []
+
+    def guarded() -> Iterator[M]:
+        try:
+            yield from requests
+        except Exception as failure:
+            failures.append(failure)
+
+    try:
+        yield guarded()
+    except BarsmithError:
+        if not failures:
+            raise
+    if failures:
+        raise failures[0]

@@ -22,15 +22,21 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from barsmith.v1 import common_pb2 as barsmith_dot_v1_dot_common__pb2
+from barsmith.v1 import corpus_pb2 as barsmith_dot_v1_dot_corpus__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62\x61rsmith/v1/evaluator.proto\x12\x0b\x62\x61rsmith.v12\x12\n\x10\x45valuatorServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62\x61rsmith/v1/evaluator.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\x1a\x18\x62\x61rsmith/v1/corpus.proto\"o\n\x0f\x45valuateRequest\x12%\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\x16.barsmith.v1.FileChunk\x12\x35\n\toverrides\x18\x02 \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\"\xd2\x01\n\x10\x45valuateResponse\x12\x0e\n\x06verses\x18\x01 \x01(\x04\x12\r\n\x05lines\x18\x02 \x01(\x04\x12\r\n\x05words\x18\x03 \x01(\x04\x12\x15\n\rcouplet_rhyme\x18\x04 \x01(\x01\x12\x18\n\x10internal_density\x18\x05 \x01(\x01\x12\x15\n\rmalmi_density\x18\x06 \x01(\x01\x12\x16\n\x0ehirjee_density\x18\x07 \x01(\x01\x12\x15\n\rrhyming_words\x18\x08 \x01(\x01\x12\x19\n\x11\x66low_irregularity\x18\t \x01(\x01\x32]\n\x10\x45valuatorService\x12I\n\x08\x45valuate\x12\x1c.barsmith.v1.EvaluateRequest\x1a\x1d.barsmith.v1.EvaluateResponse(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'barsmith.v1.evaluator_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EVALUATORSERVICE']._serialized_start=44
-  _globals['_EVALUATORSERVICE']._serialized_end=62
+  _globals['_EVALUATEREQUEST']._serialized_start=96
+  _globals['_EVALUATEREQUEST']._serialized_end=207
+  _globals['_EVALUATERESPONSE']._serialized_start=210
+  _globals['_EVALUATERESPONSE']._serialized_end=420
+  _globals['_EVALUATORSERVICE']._serialized_start=422
+  _globals['_EVALUATORSERVICE']._serialized_end=515
 # @@protoc_insertion_point(module_scope)

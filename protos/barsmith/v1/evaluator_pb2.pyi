@@ -3,6 +3,103 @@
 isort:skip_file
 """
 
+from barsmith.v1 import common_pb2 as _common_pb2
+from barsmith.v1 import corpus_pb2 as _corpus_pb2
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class EvaluateRequest(_message.Message):
+    """A piece of the upload."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHUNK_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def chunk(self) -> _corpus_pb2.FileChunk:
+        """The next bytes, of any format that CorpusService.Parse reads. A verse may have 1,000,000 bytes."""
+
+    @_builtins.property
+    def overrides(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PronunciationOverride]:
+        """The user's own pronunciations. Read from the first request only."""
+
+    def __init__(
+        self,
+        *,
+        chunk: _corpus_pb2.FileChunk | None = ...,
+        overrides: _abc.Iterable[_common_pb2.PronunciationOverride] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "overrides", b"overrides"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EvaluateRequest: _TypeAlias = EvaluateRequest  # noqa: Y015
+
+@_typing.final
+class EvaluateResponse(_message.Message):
+    """Totals, and the mean over verses of each metric of VerseMetrics in rhyme.proto."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSES_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    COUPLET_RHYME_FIELD_NUMBER: _builtins.int
+    INTERNAL_DENSITY_FIELD_NUMBER: _builtins.int
+    MALMI_DENSITY_FIELD_NUMBER: _builtins.int
+    HIRJEE_DENSITY_FIELD_NUMBER: _builtins.int
+    RHYMING_WORDS_FIELD_NUMBER: _builtins.int
+    FLOW_IRREGULARITY_FIELD_NUMBER: _builtins.int
+    verses: _builtins.int
+    """Verses with lyrics."""
+    lines: _builtins.int
+    """Their lines."""
+    words: _builtins.int
+    """Their words."""
+    couplet_rhyme: _builtins.float
+    """Pairs of adjacent lines whose ends rhyme, over lines: from 0 to 0.5."""
+    internal_density: _builtins.float
+    """Syllables that rhyme, over syllables."""
+    malmi_density: _builtins.float
+    """Malmi et al.'s rhyme density."""
+    hirjee_density: _builtins.float
+    """Hirjee and Brown's rhyme density."""
+    rhyming_words: _builtins.float
+    """Words that rhyme, over words."""
+    flow_irregularity: _builtins.float
+    """The standard deviation of the number of words in a line."""
+    def __init__(
+        self,
+        *,
+        verses: _builtins.int = ...,
+        lines: _builtins.int = ...,
+        words: _builtins.int = ...,
+        couplet_rhyme: _builtins.float = ...,
+        internal_density: _builtins.float = ...,
+        malmi_density: _builtins.float = ...,
+        hirjee_density: _builtins.float = ...,
+        rhyming_words: _builtins.float = ...,
+        flow_irregularity: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["couplet_rhyme", b"couplet_rhyme", "flow_irregularity", b"flow_irregularity", "hirjee_density", b"hirjee_density", "internal_density", b"internal_density", "lines", b"lines", "malmi_density", b"malmi_density", "rhyming_words", b"rhyming_words", "verses", b"verses", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EvaluateResponse: _TypeAlias = EvaluateResponse  # noqa: Y015

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from barsmith.v1 import evaluator_pb2 as barsmith_dot_v1_dot_evaluator__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,7 @@ if _version_not_supported:
 
 
 class EvaluatorServiceStub:
-    """Measures many verses at once.
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them.
     """
 
     def __init__(self, channel):
@@ -34,15 +35,32 @@ class EvaluatorServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.Evaluate = channel.stream_unary(
+                '/barsmith.v1.EvaluatorService/Evaluate',
+                request_serializer=barsmith_dot_v1_dot_evaluator__pb2.EvaluateRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_evaluator__pb2.EvaluateResponse.FromString,
+                _registered_method=True)
 
 
 class EvaluatorServiceServicer:
-    """Measures many verses at once.
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them.
     """
+
+    def Evaluate(self, request_iterator, context):
+        """Averages the metrics of the uploaded verses. INVALID_ARGUMENT if a file cannot be read, or there are no lyrics.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_EvaluatorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Evaluate': grpc.stream_unary_rpc_method_handler(
+                    servicer.Evaluate,
+                    request_deserializer=barsmith_dot_v1_dot_evaluator__pb2.EvaluateRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_evaluator__pb2.EvaluateResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'barsmith.v1.EvaluatorService', rpc_method_handlers)
@@ -52,5 +70,32 @@ def add_EvaluatorServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EvaluatorService:
-    """Measures many verses at once.
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them.
     """
+
+    @staticmethod
+    def Evaluate(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/barsmith.v1.EvaluatorService/Evaluate',
+            barsmith_dot_v1_dot_evaluator__pb2.EvaluateRequest.SerializeToString,
+            barsmith_dot_v1_dot_evaluator__pb2.EvaluateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from barsmith.v1 import evaluator_pb2 as _evaluator_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -26,22 +27,32 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class EvaluatorServiceStub:
-    """Measures many verses at once."""
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> EvaluatorServiceAsyncStub: ...
+    Evaluate: _grpc.StreamUnaryMultiCallable[_evaluator_pb2.EvaluateRequest, _evaluator_pb2.EvaluateResponse]
+    """Averages the metrics of the uploaded verses. INVALID_ARGUMENT if a file cannot be read, or there are no lyrics."""
 
 @_typing.type_check_only
 class EvaluatorServiceAsyncStub(EvaluatorServiceStub):
-    """Measures many verses at once."""
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    Evaluate: _aio.StreamUnaryMultiCallable[_evaluator_pb2.EvaluateRequest, _evaluator_pb2.EvaluateResponse]  # type: ignore[assignment]
+    """Averages the metrics of the uploaded verses. INVALID_ARGUMENT if a file cannot be read, or there are no lyrics."""
 
 class EvaluatorServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Measures many verses at once."""
+    """Measures many verses at once. The corpus service reads them, and the rhyme service hears them."""
 
-    ...
+    @_abc_1.abstractmethod
+    def Evaluate(
+        self,
+        request_iterator: _MaybeAsyncIterator[_evaluator_pb2.EvaluateRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluator_pb2.EvaluateResponse, _abc.Awaitable[_evaluator_pb2.EvaluateResponse]]:
+        """Averages the metrics of the uploaded verses. INVALID_ARGUMENT if a file cannot be read, or there are no lyrics."""
 
 def add_EvaluatorServiceServicer_to_server(servicer: EvaluatorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

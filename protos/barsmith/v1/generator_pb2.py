@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from barsmith.v1 import common_pb2 as barsmith_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62\x61rsmith/v1/generator.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\")\n\rSyllableRange\x12\x0b\n\x03min\x18\x01 \x01(\x05\x12\x0b\n\x03max\x18\x02 \x01(\x05\"\xf0\x02\n\x0fGenerateRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05topic\x18\x02 \x01(\t\x12\x12\n\x05lines\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06scheme\x18\x04 \x01(\tH\x01\x88\x01\x01\x12-\n\tsyllables\x18\x05 \x01(\x0b\x32\x1a.barsmith.v1.SyllableRange\x12%\n\x05rhyme\x18\x06 \x01(\x0e\x32\x16.barsmith.v1.RhymeKind\x12\x12\n\x05\x63ount\x18\x07 \x01(\x05H\x02\x88\x01\x01\x12\x11\n\x04seed\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x10\n\x08\x65xplicit\x18\t \x01(\x08\x12\x12\n\nunfiltered\x18\n \x01(\x08\x12\x35\n\toverrides\x18\x0b \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\x12\x14\n\x0cstream_lines\x18\x0c \x01(\x08\x42\x08\n\x06_linesB\t\n\x07_schemeB\x08\n\x06_countB\x07\n\x05_seed\"+\n\x0bWrittenWord\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06phones\x18\x02 \x01(\t\"D\n\x0bWrittenLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x05words\x18\x02 \x03(\x0b\x32\x18.barsmith.v1.WrittenWord\"k\n\x0cWrittenVerse\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.barsmith.v1.WrittenLine\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12\r\n\x05model\x18\x03 \x01(\t\x12\x15\n\rmodel_version\x18\x04 \x01(\t\"\x9c\x01\n\x10GenerateResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12(\n\x04line\x18\x02 \x01(\x0b\x32\x18.barsmith.v1.WrittenLineH\x00\x12*\n\x05verse\x18\x03 \x01(\x0b\x32\x19.barsmith.v1.WrittenVerseH\x00\x42\x07\n\x05\x65vent2]\n\x10GeneratorService\x12I\n\x08Generate\x12\x1c.barsmith.v1.GenerateRequest\x1a\x1d.barsmith.v1.GenerateResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62\x61rsmith/v1/generator.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\")\n\rSyllableRange\x12\x0b\n\x03min\x18\x01 \x01(\x05\x12\x0b\n\x03max\x18\x02 \x01(\x05\"\xf0\x02\n\x0fGenerateRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05topic\x18\x02 \x01(\t\x12\x12\n\x05lines\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06scheme\x18\x04 \x01(\tH\x01\x88\x01\x01\x12-\n\tsyllables\x18\x05 \x01(\x0b\x32\x1a.barsmith.v1.SyllableRange\x12%\n\x05rhyme\x18\x06 \x01(\x0e\x32\x16.barsmith.v1.RhymeKind\x12\x12\n\x05\x63ount\x18\x07 \x01(\x05H\x02\x88\x01\x01\x12\x11\n\x04seed\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x10\n\x08\x65xplicit\x18\t \x01(\x08\x12\x12\n\nunfiltered\x18\n \x01(\x08\x12\x35\n\toverrides\x18\x0b \x03(\x0b\x32\".barsmith.v1.PronunciationOverride\x12\x14\n\x0cstream_lines\x18\x0c \x01(\x08\x42\x08\n\x06_linesB\t\n\x07_schemeB\x08\n\x06_countB\x07\n\x05_seed\"+\n\x0bWrittenWord\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06phones\x18\x02 \x01(\t\"D\n\x0bWrittenLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x05words\x18\x02 \x03(\x0b\x32\x18.barsmith.v1.WrittenWord\"\x88\x01\n\x0cWrittenVerse\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.barsmith.v1.WrittenLine\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12\r\n\x05model\x18\x03 \x01(\t\x12\x15\n\rmodel_version\x18\x04 \x01(\t\x12\x1b\n\x13\x63hecked_for_copying\x18\x05 \x01(\x08\"\x9c\x01\n\x10GenerateResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12(\n\x04line\x18\x02 \x01(\x0b\x32\x18.barsmith.v1.WrittenLineH\x00\x12*\n\x05verse\x18\x03 \x01(\x0b\x32\x19.barsmith.v1.WrittenVerseH\x00\x42\x07\n\x05\x65vent2]\n\x10GeneratorService\x12I\n\x08Generate\x12\x1c.barsmith.v1.GenerateRequest\x1a\x1d.barsmith.v1.GenerateResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,10 +40,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WRITTENWORD']._serialized_end=527
   _globals['_WRITTENLINE']._serialized_start=529
   _globals['_WRITTENLINE']._serialized_end=597
-  _globals['_WRITTENVERSE']._serialized_start=599
-  _globals['_WRITTENVERSE']._serialized_end=706
-  _globals['_GENERATERESPONSE']._serialized_start=709
-  _globals['_GENERATERESPONSE']._serialized_end=865
-  _globals['_GENERATORSERVICE']._serialized_start=867
-  _globals['_GENERATORSERVICE']._serialized_end=960
+  _globals['_WRITTENVERSE']._serialized_start=600
+  _globals['_WRITTENVERSE']._serialized_end=736
+  _globals['_GENERATERESPONSE']._serialized_start=739
+  _globals['_GENERATERESPONSE']._serialized_end=895
+  _globals['_GENERATORSERVICE']._serialized_start=897
+  _globals['_GENERATORSERVICE']._serialized_end=990
 # @@protoc_insertion_point(module_scope)

@@ -201,12 +201,17 @@ class WrittenVerse(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     MODEL_VERSION_FIELD_NUMBER: _builtins.int
+    CHECKED_FOR_COPYING_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """The seed that writes this verse again."""
     model: _builtins.str
     """The model's name."""
     model_version: _builtins.str
     """The model's version."""
+    checked_for_copying: _builtins.bool
+    """True if no line shares a run of six words with a line that the model was trained on. False if that text
+    is unknown, as it is for a pretrained model.
+    """
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___WrittenLine]:
         """Its lines, in order."""
@@ -218,10 +223,11 @@ class WrittenVerse(_message.Message):
         seed: _builtins.int = ...,
         model: _builtins.str = ...,
         model_version: _builtins.str = ...,
+        checked_for_copying: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines", "model", b"model", "model_version", b"model_version", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked_for_copying", b"checked_for_copying", "lines", b"lines", "model", b"model", "model_version", b"model_version", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -134,6 +134,7 @@ class Model(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
     CREATED_FIELD_NUMBER: _builtins.int
+    KNOWS_ITS_TEXT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     version: _builtins.str
@@ -160,6 +161,8 @@ class Model(_message.Message):
     """Its size in the store."""
     created: _builtins.str
     """When it was stored, in RFC 3339."""
+    knows_its_text: _builtins.bool
+    """Whether it carries the hashes of its training text."""
     @_builtins.property
     def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The settings that it was made with, for people to read."""
@@ -181,10 +184,11 @@ class Model(_message.Message):
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         size_bytes: _builtins.int = ...,
         created: _builtins.str = ...,
+        knows_its_text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "direction", b"direction", "follows_topic", b"follows_topic", "kind", b"kind", "line_break", b"line_break", "max_request_syllables", b"max_request_syllables", "name", b"name", "settings", b"settings", "size_bytes", b"size_bytes", "source", b"source", "unit", b"unit", "version", b"version", "vocabulary_size", b"vocabulary_size", "walks_lines", b"walks_lines"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "direction", b"direction", "follows_topic", b"follows_topic", "kind", b"kind", "knows_its_text", b"knows_its_text", "line_break", b"line_break", "max_request_syllables", b"max_request_syllables", "name", b"name", "settings", b"settings", "size_bytes", b"size_bytes", "source", b"source", "unit", b"unit", "version", b"version", "vocabulary_size", b"vocabulary_size", "walks_lines", b"walks_lines"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -397,6 +401,52 @@ class ReadVocabularyResponse(_message.Message):
 Global___ReadVocabularyResponse: _TypeAlias = ReadVocabularyResponse  # noqa: Y015
 
 @_typing.final
+class ReadTrainingRunsRequest(_message.Message):
+    """The model whose runs to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> Global___ModelRef:
+        """Required."""
+
+    def __init__(
+        self,
+        *,
+        model: Global___ModelRef | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTrainingRunsRequest: _TypeAlias = ReadTrainingRunsRequest  # noqa: Y015
+
+@_typing.final
+class ReadTrainingRunsResponse(_message.Message):
+    """A batch of hashes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HASHES_FIELD_NUMBER: _builtins.int
+    hashes: _builtins.bytes
+    """uint64[], ascending over the whole stream, as CorpusService.ReadRunHashes defines them."""
+    def __init__(
+        self,
+        *,
+        hashes: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hashes", b"hashes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTrainingRunsResponse: _TypeAlias = ReadTrainingRunsResponse  # noqa: Y015
+
+@_typing.final
 class SpellRequest(_message.Message):
     """The texts to turn into tokens."""
 
@@ -461,7 +511,7 @@ class ScoredText(_message.Message):
     LINES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Its lines as people read them: at most 256, of 1,000 characters each."""
+        """Its lines as people read them: at most 256, of 1,000 characters each and 2,048 tokens in all."""
 
     def __init__(
         self,
@@ -584,7 +634,9 @@ class DecodeRequest(_message.Message):
 
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___Row]:
-        """At most 1,024 prefixes to continue by one token."""
+        """At most 1,024 prefixes to continue by one token. For a neural model they may hold 4,096 distinct tokens,
+        counting a shared beginning once.
+        """
 
     @_builtins.property
     def walks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Walk]:
@@ -680,7 +732,7 @@ class Row(_message.Message):
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     prefix: _builtins.bytes
-    """int32[]: the verse so far, with `line_break` after each finished line. At most 4,096 tokens."""
+    """int32[]: the verse so far, with `line_break` after each finished line. At most 2,048 tokens."""
     mask: _builtins.int
     """A mask's id, or 0 for the empty set."""
     allowed: _builtins.bytes
@@ -725,14 +777,11 @@ class Walk(_message.Message):
     PREFIX_FIELD_NUMBER: _builtins.int
     MASKS_FIELD_NUMBER: _builtins.int
     MIN_LENGTH_FIELD_NUMBER: _builtins.int
-    BANNED_FIRST_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     prefix: _builtins.bytes
     """As Row.prefix."""
     min_length: _builtins.int
     """The line's least length, from 1."""
-    banned_first: _builtins.bytes
-    """int32[]: tokens to forbid at position 0."""
     seed: _builtins.int
     """As Row.seed."""
     @_builtins.property
@@ -747,12 +796,11 @@ class Walk(_message.Message):
         prefix: _builtins.bytes = ...,
         masks: _abc.Iterable[_builtins.int] | None = ...,
         min_length: _builtins.int = ...,
-        banned_first: _builtins.bytes = ...,
         seed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned_first", b"banned_first", "masks", b"masks", "min_length", b"min_length", "prefix", b"prefix", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["masks", b"masks", "min_length", b"min_length", "prefix", b"prefix", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -851,10 +899,16 @@ class TrainModelRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     CORPUS_FIELD_NUMBER: _builtins.int
     NGRAM_FIELD_NUMBER: _builtins.int
+    ARTIST_FIELD_NUMBER: _builtins.int
+    RHYMING_COUPLETS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to store it under: up to 64 letters, digits, dots, dashes and underscores. Not "default"."""
     corpus: _builtins.str
     """The corpus to learn from."""
+    artist: _builtins.str
+    """Learns from this artist's verses only; empty for all."""
+    rhyming_couplets: _builtins.bool
+    """Learns only from pairs of adjacent lines whose ends rhyme, by assonance."""
     @_builtins.property
     def ngram(self) -> Global___NgramSettings:
         """An n-gram model."""
@@ -865,10 +919,12 @@ class TrainModelRequest(_message.Message):
         name: _builtins.str = ...,
         corpus: _builtins.str = ...,
         ngram: Global___NgramSettings | None = ...,
+        artist: _builtins.str = ...,
+        rhyming_couplets: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "ngram", b"ngram"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "kind", b"kind", "name", b"name", "ngram", b"ngram"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artist", b"artist", "corpus", b"corpus", "kind", b"kind", "name", b"name", "ngram", b"ngram", "rhyming_couplets", b"rhyming_couplets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["ngram"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015

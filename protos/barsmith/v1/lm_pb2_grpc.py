@@ -57,6 +57,11 @@ class LmServiceStub:
                 request_serializer=barsmith_dot_v1_dot_lm__pb2.ReadVocabularyRequest.SerializeToString,
                 response_deserializer=barsmith_dot_v1_dot_lm__pb2.ReadVocabularyResponse.FromString,
                 _registered_method=True)
+        self.ReadTrainingRuns = channel.unary_stream(
+                '/barsmith.v1.LmService/ReadTrainingRuns',
+                request_serializer=barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsRequest.SerializeToString,
+                response_deserializer=barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsResponse.FromString,
+                _registered_method=True)
         self.Spell = channel.unary_unary(
                 '/barsmith.v1.LmService/Spell',
                 request_serializer=barsmith_dot_v1_dot_lm__pb2.SpellRequest.SerializeToString,
@@ -119,6 +124,13 @@ class LmServiceServicer:
 
     def ReadVocabulary(self, request, context):
         """Streams a model's tokens in the order of their ids, which start at 0.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadTrainingRuns(self, request, context):
+        """Streams the hashes of the six-word runs in the lines that a model was trained on, if it `knows_its_text`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -189,6 +201,11 @@ def add_LmServiceServicer_to_server(servicer, server):
                     servicer.ReadVocabulary,
                     request_deserializer=barsmith_dot_v1_dot_lm__pb2.ReadVocabularyRequest.FromString,
                     response_serializer=barsmith_dot_v1_dot_lm__pb2.ReadVocabularyResponse.SerializeToString,
+            ),
+            'ReadTrainingRuns': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadTrainingRuns,
+                    request_deserializer=barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsRequest.FromString,
+                    response_serializer=barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsResponse.SerializeToString,
             ),
             'Spell': grpc.unary_unary_rpc_method_handler(
                     servicer.Spell,
@@ -332,6 +349,33 @@ class LmService:
             '/barsmith.v1.LmService/ReadVocabulary',
             barsmith_dot_v1_dot_lm__pb2.ReadVocabularyRequest.SerializeToString,
             barsmith_dot_v1_dot_lm__pb2.ReadVocabularyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadTrainingRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/barsmith.v1.LmService/ReadTrainingRuns',
+            barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsRequest.SerializeToString,
+            barsmith_dot_v1_dot_lm__pb2.ReadTrainingRunsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,6 +46,8 @@ class LmServiceStub:
     """
     ReadVocabulary: _grpc.UnaryStreamMultiCallable[_lm_pb2.ReadVocabularyRequest, _lm_pb2.ReadVocabularyResponse]
     """Streams a model's tokens in the order of their ids, which start at 0."""
+    ReadTrainingRuns: _grpc.UnaryStreamMultiCallable[_lm_pb2.ReadTrainingRunsRequest, _lm_pb2.ReadTrainingRunsResponse]
+    """Streams the hashes of the six-word runs in the lines that a model was trained on, if it `knows_its_text`."""
     Spell: _grpc.UnaryUnaryMultiCallable[_lm_pb2.SpellRequest, _lm_pb2.SpellResponse]
     """Turns pieces of text into tokens."""
     Score: _grpc.UnaryUnaryMultiCallable[_lm_pb2.ScoreRequest, _lm_pb2.ScoreResponse]
@@ -79,6 +81,8 @@ class LmServiceAsyncStub(LmServiceStub):
     """
     ReadVocabulary: _aio.UnaryStreamMultiCallable[_lm_pb2.ReadVocabularyRequest, _lm_pb2.ReadVocabularyResponse]  # type: ignore[assignment]
     """Streams a model's tokens in the order of their ids, which start at 0."""
+    ReadTrainingRuns: _aio.UnaryStreamMultiCallable[_lm_pb2.ReadTrainingRunsRequest, _lm_pb2.ReadTrainingRunsResponse]  # type: ignore[assignment]
+    """Streams the hashes of the six-word runs in the lines that a model was trained on, if it `knows_its_text`."""
     Spell: _aio.UnaryUnaryMultiCallable[_lm_pb2.SpellRequest, _lm_pb2.SpellResponse]  # type: ignore[assignment]
     """Turns pieces of text into tokens."""
     Score: _aio.UnaryUnaryMultiCallable[_lm_pb2.ScoreRequest, _lm_pb2.ScoreResponse]  # type: ignore[assignment]
@@ -133,6 +137,14 @@ class LmServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_lm_pb2.ReadVocabularyResponse], _abc.AsyncIterator[_lm_pb2.ReadVocabularyResponse]]:
         """Streams a model's tokens in the order of their ids, which start at 0."""
+
+    @_abc_1.abstractmethod
+    def ReadTrainingRuns(
+        self,
+        request: _lm_pb2.ReadTrainingRunsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_lm_pb2.ReadTrainingRunsResponse], _abc.AsyncIterator[_lm_pb2.ReadTrainingRunsResponse]]:
+        """Streams the hashes of the six-word runs in the lines that a model was trained on, if it `knows_its_text`."""
 
     @_abc_1.abstractmethod
     def Spell(

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import grpc
 
+from barsmith.common.errors import Unavailable
 from barsmith.common.settings import Settings
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
@@ -32,7 +33,11 @@ class Environment:
         self._executor = ThreadPoolExecutor(max_workers=4, thread_name_prefix=service)
 
     def channel(self, peer: str) -> grpc.aio.Channel:
-        """The channel to one of the peers that `hosting.PEERS` lists for this service."""
+        if peer not in self._addresses:
+            raise Unavailable(
+                f"the {peer} service is needed, and the server has no address for it:"
+                f" start the server with BARSMITH_{peer.upper()}_SERVER set"
+            )
         if peer not in self._channels:
             self._channels[peer] = grpc.aio.insecure_channel(self._addresses[peer], CHANNEL_OPTIONS)
         return self._channels[peer]

@@ -10,14 +10,6 @@ from barsmith.common.errors import FailedPrecondition
 from barsmith.common.interceptor import Interceptor
 from barsmith.common.settings import Settings
 
-PEERS: Mapping[str, tuple[str, ...]] = {
-    "corpus": (),
-    "rhyme": (),
-    "lm": ("corpus",),
-    "generator": ("lm", "rhyme"),
-    "evaluator": ("corpus", "rhyme"),
-}
-
 
 def full_name(service: str) -> str:
     return f"barsmith.v1.{service.title()}Service"

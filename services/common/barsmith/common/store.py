@@ -11,7 +11,9 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -27,6 +29,7 @@ from barsmith.common.errors import Aborted, DataLoss, FailedPrecondition, NotFou
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _NAMES_IN_A_MESSAGE = 20
+_SECONDS_A_DRAFT_IS_KEPT = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,10 @@ class Shelf:
         """An empty local folder to write a version's files in, removed afterwards."""
         if self._is_local:  # on the store's own disk, so that committing is a rename
             self._fs.makedirs(self._root, exist_ok=True)
+            for abandoned in Path(self._root).glob(".draft-*"):  # by a killed writer
+                with suppress(OSError):
+                    if time.time() - abandoned.stat().st_mtime > _SECONDS_A_DRAFT_IS_KEPT:
+                        shutil.rmtree(abandoned)
         with tempfile.TemporaryDirectory(
             prefix=".draft-", dir=self._root if self._is_local else None
         ) as folder:
