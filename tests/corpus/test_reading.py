@@ -6,6 +6,8 @@ import json
 import tracemalloc
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from barsmith.client import InvalidArgument
 from barsmith.corpus.reading.files import read_songs
@@ -127,7 +129,7 @@ def test_what_cannot_be_read_says_why(name, content, cause):
     [
         ("a.txt", b"", b"la la\n", "over the limit of 1 MB"),
         ("a.csv", b'title,lyrics\nA,"', b"la la\n", "row that starts on line 2 is over"),
-        ("a.csv", b"title,lyrics\n", b",", "line 2 is over"),
+        ("a.csv", b"title,lyrics\n", b",", "row that starts on line 2 is over"),
         ("a.jsonl", b'{"lyrics": "a"}\n{"lyrics": "', b"a", "line 2 is over"),
         ("a.json", b'{"songs": [{"lyrics": "', b"a", "a record is over"),
         ("a.json", b'{"songs": [', b"1,", "a record is over"),
@@ -184,6 +186,29 @@ def test_filters(name):
     assert [song.title for song in songs] == ["A", "C"]
     with pytest.raises(Unreadable, match="no column 'genre' to filter on"):
         read(name, content, filters=[("genre", ["rap"])])
+
+
+def test_a_filter_follows_a_name_down_the_rows_of_its_song():
+    cells = [
+        [artist * (not n), line]
+        for artist, text in [("A", ONE), ("B", TWO)]
+        for n, line in enumerate(text.split("\n"))
+    ]
+    assert (
+        lines_of(read("a.csv", table(["artist", "line"], *cells), filters=[("artist", ["a"])]))
+        == EXPECTED[:1]
+    )
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["rap", 'r"a,p', "pop"]), st.text('ab",; \n').map("x\n{}x".format)))
+)
+def test_rows_are_divided_as_the_csv_module_divides_them(cells):
+    content = table(["lyrics", "tag", "title"], *([lyrics, tag, '5"'] for tag, lyrics in cells)).replace(
+        '"5"""', '5"'
+    )
+    expected = [row[0] for row in csv.reader(io.StringIO(content)) if row[1] in ("rap", 'r"a,p')]
+    assert [song.lyrics for song in read("a.csv", content, filters=[("tag", ["rap"])])] == expected
 
 
 def test_an_album_s_songs_take_its_artist():

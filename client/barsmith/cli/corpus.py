@@ -73,6 +73,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Reads text, LRC, OHHLA, JSON, JSON Lines, CSV and TSV files into a corpus, and says what it dropped."""
+    from barsmith.client.connection import build
     from barsmith.common.errors import invalid
     from barsmith.v1 import corpus_pb2 as pb
 
@@ -82,11 +83,12 @@ def add(
     filters: dict[str, list[str]] = {"artist": artist} if artist else {}
     for column, value in _pairs("--where", where):
         filters.setdefault(column.lower(), []).append(value)
-    options = pb.ReadOptions(
+    options = build(
+        pb.ReadOptions,
         lyrics_column=lyrics_column,
         artist_column=artist_column,
         title_column=title_column,
-        filters=[pb.RowFilter(column=column, values=values) for column, values in filters.items()],
+        filters=[build(pb.RowFilter, column=column, values=values) for column, values in filters.items()],
         default_artist=by,
         origin=pb.Origin.Value(f"ORIGIN_{(origin or 'unspecified').upper()}"),
     )

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from barsmith.cli.output import printable
+from barsmith.common.files import replacing
 
 if TYPE_CHECKING:
     from barsmith.v1.corpus_pb2 import Verse
@@ -45,18 +45,8 @@ def destination(path: Path | None) -> Iterator[TextIO]:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
             yield file
         return
-    is_a_device = path.exists() and not path.is_file()
-    draft = path if is_a_device else path.resolve().with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        if not is_a_device:
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        if not is_a_device:
-            draft.unlink(missing_ok=True)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 def _inert(name: str) -> str:

@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
-from barsmith.client.connection import Connection, OnProgress, responses
+from barsmith.client.connection import Connection, OnProgress, build, responses, uploading
 from barsmith.client.corpus_uploads import Source, Upload, chunks_of, file_chunks, find_files
-from barsmith.common.errors import BarsmithError, calling, invalid
+from barsmith.common.errors import calling, invalid
 from barsmith.v1 import corpus_pb2 as pb
 from barsmith.v1.corpus_pb2_grpc import CorpusServiceStub
 
 if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
     from barsmith.common.runs import Hashes
 
 __all__ = ["SPLITS", "Corpora", "Source", "Upload", "file_chunks"]
 
-Request = TypeVar("Request")
+Request = TypeVar("Request", bound="Message")
 Response = TypeVar("Response")
 
 SPLITS = {"train": pb.SPLIT_TRAIN, "validation": pb.SPLIT_VALIDATION, "test": pb.SPLIT_TEST}
@@ -60,7 +62,8 @@ class Corpora:
         A file that cannot be read does not stop the others: `on_file` hears what became of each.
         """
         files = find_files(sources)
-        start = pb.AddSongsStart(
+        start = build(
+            pb.AddSongsStart,
             corpus=name,
             options=options,
             preset=preset,
@@ -108,11 +111,11 @@ class Corpora:
 
     def get(self, name: str, *, version: str = "") -> pb.GetCorpusResponse:
         with calling("corpus"):
-            return self._stub.GetCorpus(pb.GetCorpusRequest(corpus=name, version=version))
+            return self._stub.GetCorpus(build(pb.GetCorpusRequest, corpus=name, version=version))
 
     def remove(self, name: str) -> None:
         with calling("corpus"):
-            self._stub.DeleteCorpus(pb.DeleteCorpusRequest(corpus=name))
+            self._stub.DeleteCorpus(build(pb.DeleteCorpusRequest, corpus=name))
 
     def verses(
         self, name: str, *, split: str = "", artist: str = "", version: str = ""
@@ -120,8 +123,12 @@ class Corpora:
         """`split` is "train", "validation", "test", or empty for all."""
         if split and split not in SPLITS:
             raise invalid("split", f"must be one of {', '.join(SPLITS)}, not {split!r}")
-        request = pb.ReadVersesRequest(
-            corpus=name, version=version, split=SPLITS.get(split, pb.SPLIT_UNSPECIFIED), artist=artist
+        request = build(
+            pb.ReadVersesRequest,
+            corpus=name,
+            version=version,
+            split=SPLITS.get(split, pb.SPLIT_UNSPECIFIED),
+            artist=artist,
         )
         return (
             verse for batch in responses("corpus", self._stub.ReadVerses(request)) for verse in batch.verses
@@ -131,7 +138,9 @@ class Corpora:
         """The training split's six-word runs, ascending, as `barsmith.common.runs` hashes them."""
         import numpy as np
 
-        call = self._stub.ReadRunHashes(pb.ReadRunHashesRequest(corpus=name, version=version, artist=artist))
+        call = self._stub.ReadRunHashes(
+            build(pb.ReadRunHashesRequest, corpus=name, version=version, artist=artist)
+        )
         return np.frombuffer(b"".join(batch.hashes for batch in responses("corpus", call)), "<u8")
 
     def originality(
@@ -139,7 +148,9 @@ class Corpora:
     ) -> Iterator[pb.Originality]:
         """For each text, how much of it is in the training split."""
         for batch in _batches(texts):
-            request = pb.CheckOriginalityRequest(corpus=name, version=version, texts=batch, artist=artist)
+            request = build(
+                pb.CheckOriginalityRequest, corpus=name, version=version, texts=batch, artist=artist
+            )
             with calling("corpus"):
                 response = self._stub.CheckOriginality(request)
             version = response.version
@@ -161,22 +172,5 @@ def _batches(texts: Iterable[str]) -> Iterator[Sequence[str]]:
 def _exchange(
     method: Callable[[Iterator[Request]], Iterator[Response]], requests: Iterator[Request]
 ) -> Iterator[Response]:
-    """A two-way call. If reading a file fails, gRPC would only say that the requests had; this raises why."""
-    failures: list[Exception] = []
-
-    def guarded() -> Iterator[Request]:
-        try:
-            yield from requests
-        except Exception as failure:
-            failures.append(failure)
-
-    try:
-        for response in responses("corpus", method(guarded())):
-            if failures:
-                break
-            yield response
-    except BarsmithError:
-        if not failures:
-            raise
-    if failures:
-        raise failures[0]
+    with uploading(requests) as guarded:
+        yield from responses("corpus", method(guarded))

@@ -32,6 +32,8 @@ class Columns:
     """With a line per row, a change here or in `part` starts a song or a verse."""
     part: int | None
     filters: Sequence[tuple[int, set[str]]]
+    name_filters: Sequence[tuple[int, set[str]]]
+    """Those on the artist and title, which are applied to whole songs in any case."""
     from_a_site: bool
 
 
@@ -56,13 +58,19 @@ def find_columns(header: Sequence[str], job: Job) -> Columns | None:
     for role, name in job.options.columns.items():
         if name and role != "lyrics" and found[role] is None:
             raise Unreadable(f"has no {role} column named {name!r}; {list_columns(header)}")
-    filters = []
+    filters, name_filters = [], []
     for column, values in job.filters:
-        if column in places:
+        if column in ("artist", "title"):
+            # An empty cell may yet be filled, from the row above or with the default artist.
+            name_filters += [(place, values | {""}) for place in [found[column]] if place is not None]
+        elif column in places:
             filters.append((places[column], values))
-        elif column not in ("artist", "title"):
+        else:
             raise Unreadable(f"has no column {column!r} to filter on; {list_columns(header)}")
-    return Columns(lyrics=lyrics, filters=filters, from_a_site=not _SITE_COLUMNS.isdisjoint(places), **found)
+    from_a_site = not _SITE_COLUMNS.isdisjoint(places)
+    return Columns(
+        lyrics=lyrics, filters=filters, name_filters=name_filters, from_a_site=from_a_site, **found
+    )
 
 
 def no_lyrics_column(header: Iterable[str], job: Job) -> Unreadable:

@@ -45,6 +45,7 @@ def songs_of(rows: Iterable[Row | None], job: Job) -> Iterator[Song]:
     songs = some_with_line_breaks(_assembled(filter(None, rows), job))
     first = list(islice(songs, _SONGS_OF_A_SCRAPE))
     many = len({song.title for song in first}) > _SONGS_OF_A_SCRAPE // 2 and len(first) == _SONGS_OF_A_SCRAPE
+    many |= job.filtered_out >= _SONGS_OF_A_SCRAPE
     for song in chain(first, songs):
         yield song._replace(scraped=True) if many else song
 
