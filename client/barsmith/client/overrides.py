@@ -1,13 +1,12 @@
 """The user's own pronunciations. They stay with the client, and travel with each request."""
 
 import json
-import os
-import tempfile
 from pathlib import Path
 
 import platformdirs
 
 from barsmith.common.errors import DataLoss, FailedPrecondition
+from barsmith.common.files import replacing
 
 _FORMAT = 1
 
@@ -31,8 +30,5 @@ class SavedPronunciations:
 
     def write(self, words: dict[str, str]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=self.path.parent, delete=False) as draft:
-            json.dump({"format": _FORMAT, "words": words}, draft, indent=1, sort_keys=True)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(self.path)
+        with replacing(self.path) as draft:
+            draft.write_text(json.dumps({"format": _FORMAT, "words": words}, indent=1, sort_keys=True))

@@ -433,12 +433,15 @@ class PronouncedWord(_message.Message):
     PRONUNCIATIONS_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     STRESS_FIELD_NUMBER: _builtins.int
+    SPELLING_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """As it was given."""
     source: Global___PronunciationSource.ValueType
     """Where they came from."""
     stress: _builtins.str
     """The first pronunciation's stress, a digit per syllable: 1 primary, 2 secondary, 0 none."""
+    spelling: _builtins.str
+    """The word as it was looked up: in lower-case ASCII, without the punctuation around it."""
     @_builtins.property
     def pronunciations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """ARPAbet with stress digits, likeliest first. Empty if the word cannot be said."""
@@ -450,10 +453,11 @@ class PronouncedWord(_message.Message):
         pronunciations: _abc.Iterable[_builtins.str] | None = ...,
         source: Global___PronunciationSource.ValueType = ...,
         stress: _builtins.str = ...,
+        spelling: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pronunciations", b"pronunciations", "source", b"source", "stress", b"stress", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pronunciations", b"pronunciations", "source", b"source", "spelling", b"spelling", "stress", b"stress", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -961,9 +965,9 @@ class HirjeeStyle(_message.Message):
     end_pairs_per_line: _builtins.float
     """Rhymes between the ends of adjacent lines, over lines."""
     end_pairs_grown: _builtins.float
-    """The share of end pairs whose second line has over 15% more syllables than the first."""
+    """The share of end pairs whose second line is longer: the first has under 85% of its syllables."""
     end_pairs_shrunk: _builtins.float
-    """The share of end pairs whose second line has over 15% fewer."""
+    """The share of end pairs whose second line has under 85% of the first's syllables."""
     end_pairs_even: _builtins.float
     """The share of end pairs that are neither."""
     average_end_score: _builtins.float
@@ -989,9 +993,9 @@ class HirjeeStyle(_message.Message):
     bridges_per_line: _builtins.float
     """Rhymes from the inside of a line to the inside of the next, over lines."""
     compounds_per_line: _builtins.float
-    """Pairs of rhymes within one line that interleave (a b a b), over lines."""
+    """Rhymes within a line that lie between the two parts of another rhyme, over lines."""
     chaining_per_line: _builtins.float
-    """Syllables in rhymes whose two parts follow each other without a gap, over lines."""
+    """Syllables in rhymes whose two parts follow each other in a line without a gap, over lines."""
     def __init__(
         self,
         *,

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from barsmith.rhyme import profanity
 from barsmith.rhyme.dictionary import Dictionary
 from barsmith.rhyme.lexicon import Entry, Source
-from barsmith.rhyme.phones import CODE, Sounds, stresses_of, vowels_of
-from barsmith.rhyme.rules import bare_suffix, echo_of, rhyme_of, split_at_stress
+from barsmith.rhyme.phones import Sounds, stresses_of, vowels_of
+from barsmith.rhyme.rules import bare_suffix, echo_of, is_before_r, rhyme_of, split_at_stress
 from barsmith.rhyme.word_classes import ABBREVIATIONS, HETERONYMS, is_dangling, is_function_word
 
 FUNCTION, DANGLING, GUESSED, SWEARING, SLUR = 1, 2, 4, 8, 16
 
+_STOPS = '.,;:!?"()[]'
 _ZERO = bytes(8)
 _NO_CLASSES = (_ZERO, _ZERO, _ZERO)
-_OR = re.compile(f"[{re.escape(CODE['AO0'] + CODE['AO1'] + CODE['AO2'])}]{re.escape(CODE['R'])}")
 _NOT_READ_AS_SPELLED = re.compile(r"'?(?:[^aeiouy]+|[^ai](?:'s)?|[ai]'s)$|.*[^a-z']")
 
 
@@ -31,14 +31,18 @@ class Description(NamedTuple):
     clashes: bytes
 
 
-def describe(entry: Entry, dictionary: Dictionary) -> Description:
+def describe(typed: str, entry: Entry, dictionary: Dictionary) -> Description:
     word, sounds = entry.word, entry.variants[0] if entry.variants else ""
-    swearing, slur = profanity.judge(word)
+    # Whatever the look-up passed over, such as the brackets of <unk>, would be written too.
+    plain = typed.lower().replace("’", "'")
+    swearing, slur = profanity.judge(
+        word if plain == word or not plain.isascii() else plain.strip(_STOPS)[:200]
+    )
     function = is_function_word(word)
     flags = (
         FUNCTION * function
         | DANGLING * is_dangling(word)
-        | GUESSED * (not is_certain(entry))
+        | GUESSED * (not is_certain(entry) or plain != word)
         | SWEARING * swearing
         | SLUR * slur
     )
@@ -81,8 +85,7 @@ def _stress_moves(variants: tuple[Sounds, ...]) -> bool:
 @lru_cache(maxsize=1 << 16)
 def _classes(ending: Sounds) -> tuple[bytes, bytes, bytes]:
     perfect, slant, assonance = rhyme_of(ending)
-    # The rules let AA equal AO, but nobody hears car in door: keep those apart.
-    before_r = "|or" if _OR.match(ending) else ""
+    before_r = "|or" if is_before_r(ending) else ""
     return _hash(perfect), _hash(slant + before_r), _hash(assonance + before_r)
 
 

@@ -1,13 +1,12 @@
 """The words whose sounds are known: CMUdict, as scripts/build-lexicon compiled it, and our own slang."""
 
-import gzip
 from bisect import bisect_left
+from functools import cached_property
 from typing import NamedTuple
 
+from barsmith.rhyme.letter_to_sound import LetterToSound
 from barsmith.rhyme.phones import Sounds, encode
-from barsmith.rhyme.shipped import DATA, read_sections
-
-FORMAT = "barsmith lexicon, format 1"
+from barsmith.rhyme.shipped import read_arrays, read_lines, read_sections
 
 
 class Row(NamedTuple):
@@ -21,7 +20,7 @@ class Row(NamedTuple):
 class Dictionary:
     def __init__(self) -> None:
         # Sorted lines, searched by bisection: a dict of them would take longer to build than a command runs.
-        self._lines = read_compiled("lexicon.tsv.gz")
+        self._lines = read_lines("lexicon.tsv.gz")
         self.slang = {
             spelling: tuple(map(encode, phones.split("|")))
             for lines in read_sections("slang.txt").values()
@@ -29,21 +28,14 @@ class Dictionary:
             for spelling in spellings.split(",")
         }
 
+    @cached_property
+    def letter_to_sound(self) -> LetterToSound:
+        return LetterToSound(read_arrays("letter-to-sound.npz"))
+
     def find(self, word: str) -> Row | None:
         key = f"{word}\t"
         index = bisect_left(self._lines, key)
-        if index == len(self._lines) or not self._lines[index].startswith(key) or "\t" in word:
+        if index == len(self._lines) or not self._lines[index].startswith(key):
             return None
         _, variants, commonness, stem = self._lines[index].split("\t")
         return Row(tuple(variants.split()), int(commonness), stem or word)
-
-
-def read_compiled(name: str) -> list[str]:
-    header, *lines = gzip.decompress((DATA / name).read_bytes()).decode("ascii").split("\n")
-    if header != FORMAT:
-        raise RuntimeError(f"{name} is not in the format of this barsmith: reinstall it")
-    return lines
-
-
-def write_compiled(name: str, lines: list[str]) -> None:
-    (DATA / name).write_bytes(gzip.compress("\n".join([FORMAT, *lines]).encode("ascii"), mtime=0))

@@ -35,6 +35,7 @@ _TO_EXACT = str.maketrans({CODE[a]: CODE[b] for a, b in _EXACT.items()})
 _TO_CLASSES = str.maketrans({CODE[a]: CODE[b] for a, b in (_MERGED | _CLASS_OF).items()})
 _TO_MERGED = str.maketrans({CODE[a]: CODE[b] for a, b in _MERGED.items()})
 _CONSONANT_CODES = "".join(CODE[phone] for phone in CONSONANTS)
+_OR = frozenset(CODE[f"AO{stress}"] + CODE["R"] for stress in "12")
 
 _LAST_STRESS = [
     re.compile(f"((?:.*{VOWEL})?)({CONSONANT}*)({vowel_with(stress)}.*)", re.DOTALL) for stress in "12"
@@ -68,16 +69,25 @@ def vowel_key(sounds: Sounds) -> str:
     return vowels_of(sounds).translate(_TO_MERGED)
 
 
+def closing_classes(sounds: Sounds) -> str:
+    """The classes of the consonants after the last vowel."""
+    return sounds[len(sounds.rstrip(_CONSONANT_CODES)) :].translate(_TO_CLASSES)
+
+
 @lru_cache(maxsize=1 << 16)
 def rhyme_of(ending: Sounds) -> Rhyme:
     vowels = vowel_key(ending)
-    final_consonants = ending[len(ending.rstrip(_CONSONANT_CODES)) :]
-    return Rhyme(ending.translate(_TO_EXACT), vowels + final_consonants.translate(_TO_CLASSES), vowels)
+    return Rhyme(ending.translate(_TO_EXACT), vowels + closing_classes(ending), vowels)
 
 
 def echo_of(onset: Sounds, ending: Sounds) -> str:
     """Words with one echo repeat a syllable instead of rhyming on it: night, knight, tonight."""
     return onset + ending[:2].translate(_TO_MERGED)
+
+
+def is_before_r(ending: Sounds) -> bool:
+    """Whether the rhyme starts with AO R. The rules let AA equal AO, but nobody hears car in door."""
+    return ending[:2] in _OR
 
 
 def bare_suffix(word: str, sounds: Sounds, ending: Sounds) -> str:

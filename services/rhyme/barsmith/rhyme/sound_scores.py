@@ -1,0 +1,56 @@
+"""How well two syllables rhyme, as log-odds that scripts/estimate-rhyme-scores estimated from real lyrics."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from barsmith.rhyme.shipped import Array, read_arrays
+from barsmith.rhyme.verses import Batch
+
+WINDOW = 48
+"""How many syllables back an inner rhyme is looked for."""
+
+_TABLES = read_arrays("sound-scores.npz")
+VOWEL_SCORES, CODA_SCORES = _TABLES["vowels"], _TABLES["codas"]
+# By vowel and whether it is stressed.
+_NUCLEI = (VOWEL_SCORES[:, None, :, None] + _TABLES["stresses"][None, :, None, :]).reshape(
+    2 * len(VOWEL_SCORES), -1
+)
+_BLOCK = 1024
+
+
+class SoundScores:
+    """The score of syllables `a` and `b` is the sum of those of their vowels, their stresses and their codas."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._nucleus = (2 * batch.syllable["vowel"] + (batch.stress > 0)).astype(np.intp)
+        self._coda = batch.syllable["coda"].astype(np.intp)
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return self.nuclei(a, b) + self.codas(a, b)
+
+    def nuclei(self, a: Array, b: Array) -> Array:
+        return _look_up(_NUCLEI, self._nucleus, a, b)
+
+    def codas(self, a: Array, b: Array) -> Array:
+        return _look_up(CODA_SCORES, self._coda, a, b)
+
+    def bands(self, width: int = WINDOW) -> Iterator[tuple[Array, Array]]:
+        """Blocks of syllables, and their scores with those before: [row + 1, distance - 1].
+
+        The first and last rows of scores are those of the block's neighbours.
+        """
+        size = len(self._coda)
+        views = [
+            np.lib.stride_tricks.sliding_window_view(np.pad(column, (width + 1, 1)), width + 1)[:, ::-1]
+            for column in (self._nucleus, self._coda)
+        ]
+        for start in range(0, size, _BLOCK):
+            nuclei, codas = (view[start : start + _BLOCK + 2] for view in views)
+            scores = _NUCLEI.take(nuclei[:, :1] * len(_NUCLEI) + nuclei[:, 1:])
+            scores += CODA_SCORES.take(codas[:, :1] * len(CODA_SCORES) + codas[:, 1:])
+            yield np.arange(start, min(start + _BLOCK, size)), scores
+
+
+def _look_up(table: Array, column: Array, a: Array, b: Array) -> Array:
+    return table.take(column.take(a, mode="clip") * len(table) + column.take(b, mode="clip"))
