@@ -89,9 +89,7 @@ def scale(path, folder):
         verses = [client.corpora.get(name).corpus.verses for name in ("real", "large")]
     print(f"{tenfold / once:.1f} times the time, for {verses[0]:,} and {verses[1]:,} verses")
     (folder / "verse.txt").write_text("one verse to look for")
-    command(
-        "originality, ten times the size", *BARSMITH, "corpus", "originality", "large", folder / "verse.txt"
-    )
+    command("originality, ten times the size", *BARSMITH, "corpus", "originality", "large", folder / "verse.txt")
 
 
 def filter_rows(path, folder):
@@ -101,9 +99,7 @@ def filter_rows(path, folder):
         writer.writerow(["title", "tag", "artist", "views", "lyrics"])
         for number in range(50 * len(songs)):
             song = songs[number % len(songs)]
-            writer.writerow(
-                [song["title"], "pop" if number % 1000 else "rap", song["artist"], 1, song["lyrics"]]
-            )
+            writer.writerow([song["title"], "pop" if number % 1000 else "rap", song["artist"], 1, song["lyrics"]])
     print(f"{file.stat().st_size / 1e6:,.0f} MB of CSV, one row in 1,000 tagged rap")
     command("barsmith, filtering and cleaning", *BARSMITH, "corpus", "add", "k", file, "--where", "tag=rap")
     command("pandas, filtering only", sys.executable, "-c", PANDAS_FILTER, file)
@@ -122,9 +118,7 @@ def duplicates(path, _):
 
     def with_datasketch():
         index, pairs = MinHashLSH(threshold=0.3, num_perm=128), set()
-        trigrams = (
-            [" ".join(w[i : i + 3]).encode() for i in range(len(w) - 2)] for w in map(str.split, texts)
-        )
+        trigrams = ([" ".join(w[i : i + 3]).encode() for i in range(len(w) - 2)] for w in map(str.split, texts))
         for later, sketch in enumerate(MinHash.generator(trigrams, num_perm=128)):
             pairs |= {(a, later) for a in index.query(sketch) if are_alike(texts[a], texts[later], 0.8)}
             index.insert(later, sketch)
@@ -135,15 +129,11 @@ def duplicates(path, _):
         "datasketch": timed("datasketch, the same confirmation", with_datasketch),
     }
     # A random sample has hardly a duplicate, so the sample is the songs whose titles start as another's does.
-    starts = Counter(
-        title[:10].lower() for title in {(verse.title + "\n" + verse.artist) for verse in verses}
-    )
+    starts = Counter(title[:10].lower() for title in {(verse.title + "\n" + verse.artist) for verse in verses})
     sample = [place for place, verse in enumerate(verses) if starts[verse.title[:10].lower()] > 1]
     for unit, split in [("words", str.split), ("characters", str)]:
         label = f"difflib by {unit}, all pairs of {len(sample):,}"
-        expected = timed(
-            label, lambda split=split: all_pairs({place: split(texts[place]) for place in sample})
-        )
+        expected = timed(label, lambda split=split: all_pairs({place: split(texts[place]) for place in sample}))
         print({name: f"{len(pairs & expected)} of {len(expected)}" for name, pairs in found.items()})
 
 
@@ -168,10 +158,7 @@ def calls(path, folder):
     with Client() as client:
         corpora = client.corpora
         corpora.add("real", path)
-        texts = [
-            "\n".join(verse.lines)
-            for verse in timed("read every verse", lambda: list(corpora.verses("real")))
-        ]
+        texts = ["\n".join(verse.lines) for verse in timed("read every verse", lambda: list(corpora.verses("real")))]
         held_out = ["\n".join(verse.lines) for verse in corpora.verses("real", split="test")]
         one, many = Upload("-", texts[0].encode()), Upload("-", "\n\n".join(texts[:10_000]).encode())
         timed("parse one verse", lambda: list(corpora.parse(one)), 50)

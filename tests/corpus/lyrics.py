@@ -18,17 +18,13 @@ ONE, HOOK, TWO, _ = (block.partition("\n")[2] for block in PLAIN.split("\n\n"))
 
 _LITTLE = ["the", "and", "you", "my", "with", "that", "like", "from"]
 _ONSETS = ["bl", "cr", "dr", "fl", "gr", "pl", "sn", "st", "tr", "wh"]
-_NOUNS = [
-    onset + rime for onset in _ONSETS for rime in ("ack", "ane", "eam", "ift", "ill", "ock", "ode", "ump")
-]
+_NOUNS = [onset + rime for onset in _ONSETS for rime in ("ack", "ane", "eam", "ift", "ill", "ock", "ode", "ump")]
 
 
 def verse(seed, lines=8):
     """Clean, distinct for each seed, and English enough for the language rule."""
     pick = random.Random(seed).choice
-    return "\n".join(
-        " ".join(pick(_NOUNS if place % 4 else _LITTLE) for place in range(8)) for _ in range(lines)
-    )
+    return "\n".join(" ".join(pick(_NOUNS if place % 4 else _LITTLE) for place in range(8)) for _ in range(lines))
 
 
 def rows(count, artists=1, start=0):

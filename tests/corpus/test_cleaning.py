@@ -26,9 +26,7 @@ DROPPED = {
     "choruses": scraped(f"chorus goes {verse(1)}"),
     "track-lists": scraped("Disc one\n1. The Start\n2. Night Bus\n3. My Stop\n4. Walk With You"),
     "short-verses": scraped(verse(1, lines=3)),
-    "repetitive": scraped(
-        "you bounce just bounce\njust bounce you bounce\nbounce you just bounce\nyou you you"
-    ),
+    "repetitive": scraped("you bounce just bounce\njust bounce you bounce\nbounce you just bounce\nyou you you"),
     "uneven-lines": scraped(f"you know\n{verse(1, 2).replace(chr(10), ' ')}\nthat is it\n{verse(2, 1)}"),
     "near-duplicates": scraped(KEPT.replace(KEPT.split()[9], "other")),
 }

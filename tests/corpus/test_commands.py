@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 
@@ -62,21 +64,28 @@ def test_a_failed_export_leaves_the_file_alone(barsmith, tmp_path):
 
 
 def test_show_list_and_remove(barsmith, client):
-    song = {"artist": "MC \x1b[31m", "title": "Night Bus", "lyrics": PLAIN}
+    song = {"artist": "MC \x1b[2J", "title": "Night Bus", "lyrics": PLAIN}
     client.corpora.add("c", Upload("a.json", json.dumps(song).encode()))
     shown = " ".join(barsmith("corpus", "show", "c").stdout.split())
     assert "sections on 2 0 2" in shown
-    assert "Examples of sections: MC \ufffd[31m, Night Bus: Ride on" in shown
+    assert "Examples of sections: MC \ufffd[2J, Night Bus: Ride on" in shown
     assert "Lines per verse 6.00 (0.00)" in shown
     one, two = (len(" ".join(lines).split()) for lines in EXPECTED)
     assert f"Words per verse {(one + two) / 2:.2f} ({abs(one - two) / 2:.2f})" in shown
     barsmith("corpus", "remove", "c")
-    assert [
-        json.loads(line)["name"] for line in barsmith("corpus", "list", "--json").stdout.splitlines()
-    ] == ["starter"]
+    assert [json.loads(line)["name"] for line in barsmith("corpus", "list", "--json").stdout.splitlines()] == [
+        "starter"
+    ]
 
 
 def test_originality(barsmith, client):
     client.corpora.add("c", SAMPLES / "same/kaggle.csv")
     done = barsmith("corpus", "originality", "c", "-", "--json", input=PLAIN)
     assert [json.loads(line)["copied_share"] for line in done.stdout.splitlines()] == [1, 0, 1, 0]
+
+
+def test_a_mistake_is_reported_while_standard_input_is_still_open():
+    command = [sys.executable, "-m", "barsmith.cli", "corpus", "add", "../out", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.wait(60) == 1
+        assert "is not a name" in process.stderr.read()

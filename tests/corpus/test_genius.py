@@ -28,9 +28,7 @@ class Site(BaseHTTPRequestHandler):
             lyrics = f"[Verse 1]\n{verse(url.path)}".replace("\n", "<br/>")
             self.reply(
                 200,
-                "<p>Instrumental</p>"
-                if url.path == "/song-5"
-                else f'<div data-lyrics-container="true">{lyrics}</div>',
+                "<p>Instrumental</p>" if url.path == "/song-5" else f'<div data-lyrics-container="true">{lyrics}</div>',
             )
         elif token != "Bearer good":
             self.reply(401, "{}")
@@ -74,9 +72,7 @@ def test_every_page_goes_into_a_corpus_and_the_token_only_to_the_api(barsmith, c
     assert all(bool(token) == path.startswith("/api/") for path, token in site.visits)
 
 
-@pytest.mark.parametrize(
-    ("status", "says"), [(403, "refused access"), (429, "too many"), (500, "status 500")]
-)
+@pytest.mark.parametrize(("status", "says"), [(403, "refused access"), (429, "too many"), (500, "status 500")])
 def test_a_refusal_is_explained_and_the_next_run_resumes(site, tmp_path, status, says):
     file = tmp_path / "songs.jsonl"
     site.refusals["/song-3"] = [status] * 5

@@ -10,9 +10,7 @@ from barsmith.client.corpora import Upload
 from barsmith.corpus.parsing import typed_verses
 from tests.corpus.lyrics import EXPECTED, HOOK, ONE, SAMPLES, TWO, read
 
-WORD = st.sampled_from(
-    ["I'm", "Café,", "(yeah)", "soooo", "—", "🔥", "夜", "24/7", "[x2]", "line", "text,", "A"]
-)
+WORD = st.sampled_from(["I'm", "Café,", "(yeah)", "soooo", "—", "🔥", "夜", "24/7", "[x2]", "line", "text,", "A"])
 VERSES = st.lists(st.lists(st.lists(WORD, min_size=1).map(" ".join), min_size=1), min_size=1)
 
 

@@ -3,6 +3,7 @@ import gzip
 import io
 import itertools
 import json
+import re
 import tracemalloc
 
 import pytest
@@ -27,9 +28,7 @@ def table(*cells, **dialect):
 def test_every_sample_gives_the_same_two_verses(client, path):
     client.corpora.add("c", path)
     assert [list(verse.lines) for verse in client.corpora.verses("c")] == EXPECTED
-    assert (
-        lines_of(read("-", gzip.compress(path.read_bytes()))) == EXPECTED or path.name == "line-per-row.csv"
-    )
+    assert lines_of(read("-", gzip.compress(path.read_bytes()))) == EXPECTED or path.name == "line-per-row.csv"
 
 
 @pytest.mark.parametrize(
@@ -57,6 +56,9 @@ SHAPES = {
     "decomposed.txt": PLAIN.replace("é", "e\u0301"),
     "entities.txt": PLAIN.replace("'", "&#39;"),
     "look-alikes.txt": PLAIN.replace("catch", "\u0441at\u0441h").replace("spare", "s\u0440are"),
+    "tags.txt": PLAIN.replace("bleach", "<i>bleach</i>").replace("\n", "<br>\n"),
+    "terminal-colours.txt": PLAIN.replace("bleach", "\x1b[32mbleach\x1b[0m"),
+    "a-couplet-in-a-cell.csv": table(["line"], *zip(re.split("(?<!nose)\n", PLAIN))),
     "zero-width.txt": PLAIN.replace("night", "ni\u200bght"),
     "double-spaced.txt": PLAIN.replace("\n", "\n\n"),
     "double-spaced-bare.txt": f"{ONE}\n\n{HOOK}\n\n{TWO}".replace("\n", "\n\n"),
@@ -68,9 +70,9 @@ SHAPES = {
     "decorated.md": f"# Night Bus\n\n## Verse one\n{ONE}\n\n**Chorus**\n{HOOK}\n\n(Verse 2)\n{TWO}",
     "bare-headings.txt": f"1st Verse\n{ONE}\nChorus x2\n{HOOK}\n-- verse II --\n{TWO}",
     "Night Bus.txt": f"NIGHT BUS\n\n{PLAIN}",
+    "01.txt": f"Intro (demo)\n{ONE}\n\n{TWO}",
     "sing-it-again.txt": f"[Chorus]\n{HOOK}\n\n{ONE}\n\n[Chorus]\n\n{TWO}",
-    "also-like-alone.txt": f"2 ContributorsX Lyrics\n{ONE}\n\nYou might also like\n"
-    f"{TWO}You might also like1.2KEmbed",
+    "also-like-alone.txt": f"2 ContributorsX Lyrics\n{ONE}\n\nYou might also like\n{TWO}You might also like1.2KEmbed",
     "also-like-glued.txt": PLAIN.replace("nose\n", "noseYou might also like"),
     "copied-from-the-site.txt": f"[Verse 1]\n{ONE}\nSee MC Live\nGet tickets as low as $45\n"
     f"You might also like\nA Song\nAn MC\nB Song\nB MC\nC Song\nC MC\n[Verse 2]\n{TWO}",
@@ -113,9 +115,10 @@ def test_the_shapes_that_people_save(name):
         ("a.mp3", b"ID3\x03\x00\x00\xff\xfb", "not text"),
         ("a.csv", 'title,lyrics\nA,"one\ntwo', "cut short, or the quote in the row on line 2"),
         ("a.json", '[{"title": "A", "plays": 4}]', "no lyrics column; its columns are title, plays"),
-        ("a.json", '{"lyrics": "a",, }', "not valid JSON"),
+        ("a.json", '{"lyrics": "a",, }', "not valid JSON.*near"),
+        ("a.html", "<div>" * 30_000 + "</i>" * 30_000, "over 20,000 elements"),
         ("a.html", "<html><p>Nothing here</p></html>", "no <pre> block"),
-        ("a.jsonl", json_lines(rows(2000)) + b'{"lyrics": "caf\xe9"}', "mixes character encodings"),
+        ("a.jsonl", json_lines(rows(2000)) + b'{"lyrics": "caf\xe9"}', "same character encoding throughout"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -190,23 +193,14 @@ def test_filters(name):
 
 def test_a_filter_follows_a_name_down_the_rows_of_its_song():
     cells = [
-        [artist * (not n), line]
-        for artist, text in [("A", ONE), ("B", TWO)]
-        for n, line in enumerate(text.split("\n"))
+        [artist * (not n), line] for artist, text in [("A", ONE), ("B", TWO)] for n, line in enumerate(text.split("\n"))
     ]
-    assert (
-        lines_of(read("a.csv", table(["artist", "line"], *cells), filters=[("artist", ["a"])]))
-        == EXPECTED[:1]
-    )
+    assert lines_of(read("a.csv", table(["artist", "line"], *cells), filters=[("artist", ["a"])])) == EXPECTED[:1]
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from(["rap", 'r"a,p', "pop"]), st.text('ab",; \n').map("x\n{}x".format)))
-)
+@given(st.lists(st.tuples(st.sampled_from(["rap", 'r"a,p', "pop"]), st.text('ab",; \n').map("x\n\n{}x".format))))
 def test_rows_are_divided_as_the_csv_module_divides_them(cells):
-    content = table(["lyrics", "tag", "title"], *([lyrics, tag, '5"'] for tag, lyrics in cells)).replace(
-        '"5"""', '5"'
-    )
+    content = table(["lyrics", "tag", "title"], *([lyrics, tag, '5"'] for tag, lyrics in cells)).replace('"5"""', '5"')
     expected = [row[0] for row in csv.reader(io.StringIO(content)) if row[1] in ("rap", 'r"a,p')]
     assert [song.lyrics for song in read("a.csv", content, filters=[("tag", ["rap"])])] == expected
 
@@ -214,6 +208,9 @@ def test_rows_are_divided_as_the_csv_module_divides_them(cells):
 def test_an_album_s_songs_take_its_artist():
     album = {"name": "LP", "artist": {"name": "MC"}, "tracks": [{"number": 1, "song": {"lyrics": PLAIN}}]}
     assert read("a.json", json.dumps(album))[0].artist == "MC"
+    assert read("a.json", json.dumps({"name": "MC", "songs": [{"lyrics": PLAIN}]}))[0].artist == "MC"
+    del album["artist"]
+    assert read("a.json", json.dumps(album))[0].artist == ""
 
 
 @pytest.mark.parametrize(

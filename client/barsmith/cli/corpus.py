@@ -40,12 +40,8 @@ def _column(holds: str) -> Any:
 @app.command()
 def add(
     name: Name,
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help="Files, folders, or -.")
-    ] = None,
-    artist: Annotated[
-        list[str] | None, typer.Option(help="Read only this artist's songs. Repeatable.")
-    ] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files, folders, or -.")] = None,
+    artist: Annotated[list[str] | None, typer.Option(help="Read only this artist's songs. Repeatable.")] = None,
     where: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Read only such rows. Repeatable.")
     ] = None,
@@ -64,9 +60,7 @@ def add(
     ] = "",
     settings: Annotated[
         list[str] | None,
-        typer.Option(
-            "--set", metavar="RULE=VALUE", help="A number, on or off; see `corpus show`. Repeatable."
-        ),
+        typer.Option("--set", metavar="RULE=VALUE", help="A number, on or off; see `corpus show`. Repeatable."),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="The seed of the splits.")] = None,
     server: Server = None,
@@ -134,10 +128,7 @@ def list_corpora(server: Server = None, json: Json = False) -> None:
         return
     print_table(
         ("Name", "Songs", "Verses", "Words", "Version"),
-        [
-            (c.name, f"{c.songs:,}", f"{c.verses:,}", f"{c.words:,}", c.version or "(unreadable)")
-            for c in corpora
-        ],
+        [(c.name, f"{c.songs:,}", f"{c.verses:,}", f"{c.words:,}", c.version or "(unreadable)") for c in corpora],
     )
 
 
@@ -170,12 +161,8 @@ def export(
     ] = "",
     artist: Artist = "",
     version: Version = "",
-    format: Annotated[
-        Format | None, typer.Option(help="By default jsonl, unless --output ends in .csv.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="By default, standard output.")
-    ] = None,
+    format: Annotated[Format | None, typer.Option(help="By default jsonl, unless --output ends in .csv.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")] = None,
     server: Server = None,
     json: Json = False,
 ) -> None:
@@ -187,9 +174,7 @@ def export(
         verses = client.corpora.verses(name, split=split, artist=artist, version=version)
         first = list(islice(verses, 1))  # a wrong name must fail before anything is written
         with corpus_export.destination(output) as file:
-            (corpus_export.write_csv if is_csv else corpus_export.write_json_lines)(
-                chain(first, verses), file
-            )
+            (corpus_export.write_csv if is_csv else corpus_export.write_json_lines)(chain(first, verses), file)
 
 
 @app.command()
@@ -233,12 +218,8 @@ def fetch_genius(
         str, typer.Option("--corpus", "--name", help="By default, named for the artist.", show_default=False)
     ] = "",
     max_songs: Annotated[int, typer.Option(min=0, help="The most popular N; 0 for all.")] = 0,
-    features: Annotated[
-        bool, typer.Option("--features", help="Also songs on which they are a guest.")
-    ] = False,
-    save: Annotated[
-        Path | None, typer.Option(help="The JSON Lines file to fetch into and resume from.")
-    ] = None,
+    features: Annotated[bool, typer.Option("--features", help="Also songs on which they are a guest.")] = False,
+    save: Annotated[Path | None, typer.Option(help="The JSON Lines file to fetch into and resume from.")] = None,
     pause: Annotated[float, typer.Option(min=0, max=600, help="Seconds between requests.")] = 0.5,
     genius_url: Annotated[str, typer.Option(help="A stand-in for the site.", show_default=False)] = "",
     server: Server = None,

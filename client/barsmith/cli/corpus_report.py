@@ -30,9 +30,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def print_summary(corpus: "Corpus") -> None:
-    sizes = (
-        f"{counted(corpus.verses, 'verse')}, {counted(corpus.lines, 'line')}, {counted(corpus.words, 'word')}"
-    )
+    sizes = f"{counted(corpus.verses, 'verse')}, {counted(corpus.lines, 'line')}, {counted(corpus.words, 'word')}"
     print_text(f"{corpus.name} (version {corpus.version}): {sizes}, from {counted(corpus.songs, 'song')}")
 
 

@@ -117,9 +117,7 @@ class Corpora:
         with calling("corpus"):
             self._stub.DeleteCorpus(build(pb.DeleteCorpusRequest, corpus=name))
 
-    def verses(
-        self, name: str, *, split: str = "", artist: str = "", version: str = ""
-    ) -> Iterator[pb.Verse]:
+    def verses(self, name: str, *, split: str = "", artist: str = "", version: str = "") -> Iterator[pb.Verse]:
         """`split` is "train", "validation", "test", or empty for all."""
         if split and split not in SPLITS:
             raise invalid("split", f"must be one of {', '.join(SPLITS)}, not {split!r}")
@@ -130,17 +128,13 @@ class Corpora:
             split=SPLITS.get(split, pb.SPLIT_UNSPECIFIED),
             artist=artist,
         )
-        return (
-            verse for batch in responses("corpus", self._stub.ReadVerses(request)) for verse in batch.verses
-        )
+        return (verse for batch in responses("corpus", self._stub.ReadVerses(request)) for verse in batch.verses)
 
     def run_hashes(self, name: str, *, artist: str = "", version: str = "") -> "Hashes":
         """The training split's six-word runs, ascending, as `barsmith.common.runs` hashes them."""
         import numpy as np
 
-        call = self._stub.ReadRunHashes(
-            build(pb.ReadRunHashesRequest, corpus=name, version=version, artist=artist)
-        )
+        call = self._stub.ReadRunHashes(build(pb.ReadRunHashesRequest, corpus=name, version=version, artist=artist))
         return np.frombuffer(b"".join(batch.hashes for batch in responses("corpus", call)), "<u8")
 
     def originality(
@@ -148,9 +142,7 @@ class Corpora:
     ) -> Iterator[pb.Originality]:
         """For each text, how much of it is in the training split."""
         for batch in _batches(texts):
-            request = build(
-                pb.CheckOriginalityRequest, corpus=name, version=version, texts=batch, artist=artist
-            )
+            request = build(pb.CheckOriginalityRequest, corpus=name, version=version, texts=batch, artist=artist)
             with calling("corpus"):
                 response = self._stub.CheckOriginality(request)
             version = response.version

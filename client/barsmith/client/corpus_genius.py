@@ -39,9 +39,7 @@ class Genius:
         except ImportError:
             raise FailedPrecondition("fetching needs an extra: pip install 'barsmith[genius]'") from None
         if not re.fullmatch(r"[!-~]+", token):
-            raise invalid(
-                "GENIUS_ACCESS_TOKEN", "set it to a client access token from genius.com/api-clients"
-            )
+            raise invalid("GENIUS_ACCESS_TOKEN", "set it to a client access token from genius.com/api-clients")
         logging.getLogger("lyricsgenius").setLevel(logging.ERROR)
         self._api: Any = lyricsgenius.Genius(token, timeout=20, sleep_time=pause)
         if stand_in:
@@ -117,9 +115,7 @@ class Genius:
                     raise _explained(refusal) from None
                 time.sleep(refusal.wait)
             except (OSError, KeyError) as error:
-                raise Unavailable(
-                    f"no usable answer from Genius ({type(error).__name__}). {_RESUME}"
-                ) from None
+                raise Unavailable(f"no usable answer from Genius ({type(error).__name__}). {_RESUME}") from None
         return None
 
 

@@ -3,8 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
@@ -29,7 +28,7 @@ Source: TypeAlias = str | os.PathLike[str] | Upload
 class File(NamedTuple):
     name: str
     size: int
-    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    open: Callable[[], IO[bytes]]
     in_a_folder: bool = False
 
 
@@ -40,7 +39,7 @@ def find_files(sources: Iterable[Source]) -> list[File]:
         if isinstance(source, Upload):
             files.append(_in_memory(source))
         elif source == "-":
-            files.append(File("-", 0, lambda: nullcontext(sys.stdin.buffer)))
+            files.append(File("-", 0, _standard_input))
         elif Path(source).is_dir():
             found = [_on_disk(path)._replace(in_a_folder=True) for path in _walk(Path(source))]
             if not found:
@@ -58,9 +57,14 @@ def file_chunks(sources: Iterable[Source]) -> Iterator[FileChunk]:
 def chunks_of(file: File, refused: Container[str] = ()) -> Iterator[FileChunk]:
     """Stops early once the file's name is in `refused`."""
     with file.open() as stream:
-        yield FileChunk(name=file.name, data=stream.read(_CHUNK_BYTES))
-        while file.name not in refused and (data := stream.read(_CHUNK_BYTES)):
+        yield FileChunk(name=file.name, data=(data := stream.read(_CHUNK_BYTES)))
+        while data and file.name not in refused and (data := stream.read(_CHUNK_BYTES)):
             yield FileChunk(data=data)
+
+
+def _standard_input() -> IO[bytes]:
+    # Unbuffered: Python aborts if it exits while another thread waits inside sys.stdin's buffer.
+    return FileIO(sys.stdin.fileno(), closefd=False)
 
 
 def _in_memory(upload: Upload) -> File:

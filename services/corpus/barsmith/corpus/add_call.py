@@ -30,13 +30,13 @@ def add_songs(
     name = check_writable(start.corpus)
     options = read_options(start.options, _RECORD_LIMIT)
     changes = settings.changes(start.preset, start.settings)
-    reported, reading = time.monotonic(), 0
+    reported, reported_task, reading = time.monotonic(), "", 0
 
     def progress(task: str, done: int, total: int) -> None:
-        nonlocal reported
-        if time.monotonic() > reported + _SECONDS_BETWEEN_REPORTS:
+        nonlocal reported, reported_task
+        if time.monotonic() > reported + _SECONDS_BETWEEN_REPORTS or reported_task not in ("", task):
             send(pb.AddSongsResponse(progress=Progress(task=task, done=done, total=total)))
-            reported = time.monotonic()
+            reported, reported_task = time.monotonic(), task
 
     def tick() -> None:
         progress("Reading", reading, start.total_bytes and max(start.total_bytes, reading))
@@ -71,9 +71,7 @@ def add_songs(
     send(pb.AddSongsResponse(result=result))
 
 
-def _spool_file(
-    spool: BinaryIO, job: Job, blocks: Iterator[bytes], tick: Callable[[], None]
-) -> pb.FileReport:
+def _spool_file(spool: BinaryIO, job: Job, blocks: Iterator[bytes], tick: Callable[[], None]) -> pb.FileReport:
     mark, songs = spool.tell(), 0
     try:
         for song in some_with_line_breaks(read_songs(blocks, job)):

@@ -84,9 +84,7 @@ class Cleaner:
                 self.funnel[name].change(verse, text)
                 verse.text = text
         spaces = self._settings["empty"] - 1
-        lines = [
-            line for line in word_lines(verse.text) if line and (spaces < 1 or line.count(" ") >= spaces)
-        ]
+        lines = [line for line in word_lines(verse.text) if line and (spaces < 1 or line.count(" ") >= spaces)]
         verse.text = "\n".join(lines) or typed
         if not lines:
             self.funnel["empty"].drop(verse)
@@ -117,9 +115,7 @@ class Cleaner:
         if (percent := self._settings["line-length"]) and scraped.sum() >= _VERSES_FOR_PERCENTILES:
             means = np.array([(len(verse.text) + 1) / (verse.text.count("\n") + 1) for verse in self.verses])
             least, most = np.percentile(means[scraped], [percent, 100 - percent])
-            self._drop(
-                "line-length", set(np.flatnonzero(scraped & ((means < least) | (means > most))).tolist())
-            )
+            self._drop("line-length", set(np.flatnonzero(scraped & ((means < least) | (means > most))).tolist()))
 
     def _drop_near_duplicates(self) -> None:
         ratio = self._settings["near-duplicates"]

@@ -34,9 +34,7 @@ class Contents:
         counts = Counter(verse.artist for verse in self.verses)
         spellings = {name for name in counts if name_key(name) == name_key(artist)}
         if not spellings:
-            offered = difflib.get_close_matches(artist[:200], counts) or [
-                name for name, _ in counts.most_common(5)
-            ]
+            offered = difflib.get_close_matches(artist[:200], counts) or [name for name, _ in counts.most_common(5)]
             names = ", ".join(map(repr, offered)) or "none"
             raise NotFound(
                 f"the corpus {self.name!r} has no verse by {artist[:80]!r}; it has {names}",

@@ -40,9 +40,7 @@ def similar_pairs(texts: Sequence[str], ratio: float) -> tuple[Pairs, Pairs]:
 def are_alike(a: str, b: str, ratio: float) -> bool:
     """By characters or by words. This ratio uses the best alignment, so it is never below difflib's."""
     by_characters = Indel.normalized_similarity(a, b, score_cutoff=ratio - 0.2)
-    return by_characters > ratio or (
-        by_characters > 0 and Indel.normalized_similarity(a.split(), b.split()) > ratio
-    )
+    return by_characters > ratio or (by_characters > 0 and Indel.normalized_similarity(a.split(), b.split()) > ratio)
 
 
 def _sketches(texts: Sequence[str]) -> Hashes:

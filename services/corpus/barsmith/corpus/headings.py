@@ -35,9 +35,7 @@ _REPEATS = re.compile(rf"\b{_TIMES}(?!\w)|\b\d+ bars\b", re.IGNORECASE)
 _BRACKETED = re.compile(rf"\[([^\[\]]+)\][\s:(\[*-]*(?:{_TIMES}[\s)\]*]*){{0,2}}", re.IGNORECASE)
 _DECORATION = " \t#*_=~<>(){}[]:.-–—"
 _WORD = re.compile(r"[^\s,&+/()\[\]{}]+")
-_JOINERS = frozenset(
-    ["and", "the", "da", "tha", "of", "de", "la", "with", "w", "feat.", "ft.", "n", "-", "x"]
-)
+_JOINERS = frozenset(["and", "the", "da", "tha", "of", "de", "la", "with", "w", "feat.", "ft.", "n", "-", "x"])
 _NOT_A_NAME = re.compile(
     r"[?!\"“*#]|\b(?:(?:laugh|scratch|whistl|whisper|cough|echo|repeat|talk|speak|gunshot|gunfire)\w*"
     r"|sing(?:s|ing)|sampl(?:es|ed|ing)|(?-i:sample)|sounds?|beat|music|produced|phone|applause"
@@ -82,9 +80,7 @@ def lead_performer(performers: str, artist: str) -> str:
     if first.islower() or (own and whole.startswith(own) and len(own) >= len(part)):
         return artist
     # "Ghostface" on a song by Ghostface Killah, but not "Jay-Z" on one by Jay-Z & R. Kelly.
-    is_short_for = part in map(name_key, artist.split()) and not _BETWEEN_NAMES.search(
-        artist.replace(",", "")
-    )
+    is_short_for = part in map(name_key, artist.split()) and not _BETWEEN_NAMES.search(artist.replace(",", ""))
     return artist if is_short_for else first
 
 

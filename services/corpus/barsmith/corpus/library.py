@@ -41,9 +41,7 @@ class Library:
             return _starter(version)[1]
         stored = self.shelf.get(name, version)
         report = (self.shelf.folder(stored) / "report.json").read_text("utf-8")
-        return pb.GetCorpusResponse(
-            corpus=_summary(stored), report=json_format.Parse(report, pb.CorpusReport())
-        )
+        return pb.GetCorpusResponse(corpus=_summary(stored), report=json_format.Parse(report, pb.CorpusReport()))
 
     def summary(self, name: str) -> pb.Corpus:
         try:
@@ -89,9 +87,7 @@ class Library:
             metadata = {"settings": settings, "counts": json_format.MessageToDict(described.corpus)}
             version = self.shelf.commit(name, draft, metadata, after=base.sequence if base else 0)
         new_songs = len(fresh.keys() - had.keys())
-        return pb.AddSongsResult(
-            corpus=_summary(version), new_songs=new_songs, changed=True, report=described.report
-        )
+        return pb.AddSongsResult(corpus=_summary(version), new_songs=new_songs, changed=True, report=described.report)
 
     def _read_contents(self, name: str, version: str) -> Contents:
         folder = self.shelf.folder(self.shelf.get(name, version))
@@ -100,9 +96,7 @@ class Library:
 
 def check_writable(name: str) -> str:
     if check_name(name, "corpus").lower() == STARTER:
-        raise FailedPrecondition(
-            "the corpus 'starter' is built in and cannot be changed: choose another name"
-        )
+        raise FailedPrecondition("the corpus 'starter' is built in and cannot be changed: choose another name")
     return name
 
 
@@ -144,9 +138,7 @@ def _each_once(songs: Iterable[Song]) -> Iterator[Song]:
 
 
 def _summary(version: Version) -> pb.Corpus:
-    return pb.Corpus(
-        name=version.name, version=version.id, created=version.created, **version.metadata["counts"]
-    )
+    return pb.Corpus(name=version.name, version=version.id, created=version.created, **version.metadata["counts"])
 
 
 def _starter(version: str) -> tuple[Contents, pb.GetCorpusResponse]:

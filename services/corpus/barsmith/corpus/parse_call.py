@@ -33,9 +33,7 @@ def parse(requests: Iterator[pb.ParseRequest], send: Callable[[pb.ParseResponse]
             if job.bad_rows:
                 raise Unreadable(job.first_bad_row)
         except Unreadable as cause:
-            raise InvalidArgument(
-                f"{shown(job.name)}: {cause}", field="chunk", reason="UNREADABLE_FILE"
-            ) from None
+            raise InvalidArgument(f"{shown(job.name)}: {cause}", field="chunk", reason="UNREADABLE_FILE") from None
     send(batch)
 
 

@@ -43,9 +43,7 @@ def _funnel(cleaner: Cleaner, settings: Settings) -> Iterator[pb.RuleReport]:
             dropped=tally.dropped,
             changed=tally.changed,
             remaining=remaining,
-            examples=[
-                pb.RuleExample(artist=who, title=title, text=text) for _, who, title, text in tally.examples
-            ],
+            examples=[pb.RuleExample(artist=who, title=title, text=text) for _, who, title, text in tally.examples],
         )
 
 

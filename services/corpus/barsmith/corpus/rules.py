@@ -72,9 +72,7 @@ DROPS: dict[str, Callable[[Verse, float], bool]] = {
     "titles": lambda verse, _: verse.source.scraped and _names_a_non_song(verse.source.title),
     "line-breaks": lambda verse, length: lacks_line_breaks(verse.text, length),
     "sections": lambda verse, _: verse.section not in ("", "verse", REPEATED),
-    "guests": lambda verse, _: (
-        bool(verse.source.artist) and name_key(verse.artist) != name_key(verse.source.artist)
-    ),
+    "guests": lambda verse, _: bool(verse.source.artist) and name_key(verse.artist) != name_key(verse.source.artist),
     "language": lambda verse, _: not is_english(verse.text),
     "choruses": lambda verse, _: verse.section == REPEATED or verse.text.startswith(("chorus ", "chorus\n")),
     "track-lists": _is_track_list,

@@ -19,6 +19,7 @@ _SHORTEST_REFRAIN = 3
 _SHORTEST_VERSE = 4
 _LONGEST_CHORUS = 12
 _LONGEST_VERSE = 32
+_ALSO_TITLES = ("intro", "outro", "interlude")
 
 
 @dataclass(slots=True)
@@ -64,10 +65,18 @@ def _blocks(song: Song) -> list[Block]:
 
 def _lines(song: Song) -> list[str]:
     lines = [part for line in song.lyrics.split("\n") for part in heading_and_lyrics(line.strip())]
-    has_title = len(lines) > 2 and (not lines[1] or read_heading(lines[1]))
-    if has_title and any(lines[1:7:2]) and name_key(lines[0]) == name_key(song.title):
-        del lines[0]
-    return _single_spaced(lines)
+    return _single_spaced(lines[1:] if len(lines) > 2 and _starts_with_its_title(song, lines) else lines)
+
+
+def _starts_with_its_title(song: Song, lines: list[str]) -> bool:
+    top, is_the_title = read_heading(lines[0]), name_key(lines[0]) == name_key(song.title)
+    if not top:
+        return is_the_title and bool(not lines[1] or read_heading(lines[1])) and any(lines[1:7:2])
+    # A writer's track called "Intro (demo)" is not all introduction.
+    is_named_like_a_section = top.section in _ALSO_TITLES and not song.scraped and lines[0][0] != "["
+    return is_named_like_a_section and not any(
+        heading and heading.section == "verse" for heading in map(read_heading, lines)
+    )
 
 
 def _together(headings: list[Heading], with_text: set[str]) -> Heading:
@@ -99,17 +108,11 @@ def _with_refrains_apart(blocks: list[Block], *, typed: bool) -> Iterator[Block]
         is_long = len(block.lines) > _LONGEST_CHORUS
         if block.section == "chorus":
             # Typists write "[Chorus]" for "sing it again", and start the next verse right under it.
-            if (
-                has_had_a_chorus
-                and is_long
-                and 2 * sum(counts[pair] > once for pair in of_block) < len(of_block)
-            ):
+            if has_had_a_chorus and is_long and 2 * sum(counts[pair] > once for pair in of_block) < len(of_block):
                 block = Block(lines=block.lines)
             has_had_a_chorus = True
         again = [] if block.section else [counts[pair] > once for pair in of_block]
-        repeated = (
-            [before or after for before, after in pairwise([False, *again, False])] if any(again) else []
-        )
+        repeated = [before or after for before, after in pairwise([False, *again, False])] if any(again) else []
         if not is_long and 2 * sum(repeated) > len(repeated):
             yield replace(block, section=REPEATED)
         # A writer who leaves blank lines has already said where the verses are.

@@ -35,9 +35,7 @@ class Service(CorpusServiceServicer):
 
         return Library(self._environment.settings.home)
 
-    def Parse(
-        self, requests: AsyncIterator[pb.ParseRequest], context: Context
-    ) -> AsyncIterator[pb.ParseResponse]:
+    def Parse(self, requests: AsyncIterator[pb.ParseRequest], context: Context) -> AsyncIterator[pb.ParseResponse]:
         return converse(requests, parse)
 
     def AddSongs(
@@ -55,19 +53,13 @@ class Service(CorpusServiceServicer):
         return await self._environment.compute(listed)
 
     async def GetCorpus(self, request: pb.GetCorpusRequest, context: Context) -> pb.GetCorpusResponse:
-        return await self._environment.compute(
-            lambda: self._library.describe(request.corpus, request.version)
-        )
+        return await self._environment.compute(lambda: self._library.describe(request.corpus, request.version))
 
-    async def DeleteCorpus(
-        self, request: pb.DeleteCorpusRequest, context: Context
-    ) -> pb.DeleteCorpusResponse:
+    async def DeleteCorpus(self, request: pb.DeleteCorpusRequest, context: Context) -> pb.DeleteCorpusResponse:
         await self._environment.compute(lambda: self._library.remove(request.corpus))
         return pb.DeleteCorpusResponse()
 
-    def ReadVerses(
-        self, request: pb.ReadVersesRequest, context: Context
-    ) -> AsyncIterator[pb.ReadVersesResponse]:
+    def ReadVerses(self, request: pb.ReadVersesRequest, context: Context) -> AsyncIterator[pb.ReadVersesResponse]:
         return self._environment.compute_each(self._verse_batches(request))
 
     def ReadRunHashes(
@@ -116,9 +108,7 @@ class Service(CorpusServiceServicer):
             if found.longest:
                 words, verse = found.longest.words, verses[found.longest.verse]
                 result.longest_run.CopyFrom(
-                    pb.CopiedRun(
-                        words=len(words), text=" ".join(words)[:1000], artist=verse.artist, title=verse.title
-                    )
+                    pb.CopiedRun(words=len(words), text=" ".join(words)[:1000], artist=verse.artist, title=verse.title)
                 )
         return response
 

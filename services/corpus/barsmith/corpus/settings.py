@@ -22,9 +22,7 @@ RULES = {
     "sections": Setting(1, "headed as a chorus, intro, bridge or anything else that is not a verse"),
     "guests": Setting(0, "performed by someone other than the song's artist"),
     "language": Setting(1, "not in English"),
-    "transliteration": Setting(
-        1, "accents and other scripts become plain letters (off: the verse is dropped)"
-    ),
+    "transliteration": Setting(1, "accents and other scripts become plain letters (off: the verse is dropped)"),
     "ad-libs": Setting(1, "words in brackets are removed"),
     "stretched-letters": Setting(4, "{} or more of one letter become one", 3, 100),
     "empty": Setting(1, "no line is left with {} or more words", 1, 20),
@@ -76,7 +74,5 @@ def _value(name: str, text: str) -> float:
     is_whole = name in _WHOLE_NUMBERS
     if value and not (least <= value <= most and (value.is_integer() or not is_whole)):
         number = f"a {'whole ' * is_whole}number from {least:.10g} to {most:.10g}"
-        raise invalid(
-            "settings", f"{name} must be {'on' if least == most else number} or off, not {text[:40]!r}"
-        )
+        raise invalid("settings", f"{name} must be {'on' if least == most else number} or off, not {text[:40]!r}")
     return value

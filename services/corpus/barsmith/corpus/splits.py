@@ -94,9 +94,7 @@ def _by_song(
     first_named: dict[tuple[str, str], int] = {}
     hands = []
     by_family: defaultdict[int, list[int]] = defaultdict(list)
-    of_songs = {
-        song: list(places) for song, places in groupby(range(len(verses)), lambda at: verses[at].song)
-    }
+    of_songs = {song: list(places) for song, places in groupby(range(len(verses)), lambda at: verses[at].song)}
     for song, places in list(of_songs.items()):
         source = verses[places[0]].source
         if len(places) > _VERSES_OF_A_COLLECTION:
@@ -111,6 +109,5 @@ def _by_song(
     for song, split in earlier.items():
         kept[families.of(song)] = min(split, kept.get(families.of(song), split))
     return hands + [
-        (name_key(verses[places[0]].source.artist), kept.get(family, 0), places)
-        for family, places in by_family.items()
+        (name_key(verses[places[0]].source.artist), kept.get(family, 0), places) for family, places in by_family.items()
     ]

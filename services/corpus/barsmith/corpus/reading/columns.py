@@ -16,9 +16,7 @@ _USUAL_NAMES = {
     "song": "songid trackid",
     "part": "section part songpart stanza verse versenumber verseno versenum verseid",
 }
-_SITE_COLUMNS = frozenset(
-    ["url", "link", "slink", "views", "pageviews", "apipath", "lyricsstate", "features"]
-)
+_SITE_COLUMNS = frozenset(["url", "link", "slink", "views", "pageviews", "apipath", "lyricsstate", "features"])
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ def find_columns(header: Sequence[str], job: Job) -> Columns | None:
         else:
             raise Unreadable(f"has no column {column!r} to filter on; {list_columns(header)}")
     from_a_site = not _SITE_COLUMNS.isdisjoint(places)
-    return Columns(
-        lyrics=lyrics, filters=filters, name_filters=name_filters, from_a_site=from_a_site, **found
-    )
+    return Columns(lyrics=lyrics, filters=filters, name_filters=name_filters, from_a_site=from_a_site, **found)
 
 
 def no_lyrics_column(header: Iterable[str], job: Job) -> Unreadable:

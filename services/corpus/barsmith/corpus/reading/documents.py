@@ -53,8 +53,10 @@ class _Objects:
                 continue
             if isinstance(value, dict) and self._columns(tuple(value)):
                 yield self._row(value)
-            else:
+            elif isinstance(value, dict | list):
                 yield from self.of_document(StringIO(json.dumps(value)))
+            else:
+                self._job.skip_row(f"line {number:,} is not a JSON object")
 
     def of_document(self, text: TextIO) -> Iterator[Row | None]:
         """Streams: a song leaves its parent as it closes, so the limit is on a song and not on the file."""
@@ -78,16 +80,14 @@ class _Objects:
                     continue
                 if event == "end_map" and self._is_song(value, container, key, parents):
                     songs_seen, self._unspent = songs_seen + 1, 0
-                    yield self._row(value, _owner([container, *(parent for parent, _ in parents)]))
+                    yield self._row(value, _owner([*parents, (container, key)]))
                     continue
             if isinstance(container, dict):
                 container[key] = value
             else:
                 container.append(value)
 
-    def _is_song(
-        self, value: dict[str, Any], container: Any, key: str, parents: list[tuple[Any, str]]
-    ) -> bool:
+    def _is_song(self, value: dict[str, Any], container: Any, key: str, parents: list[tuple[Any, str]]) -> bool:
         if self._nested_keys.intersection(map(name_key, value)):
             return True
         holders = [holder for holder, _ in parents if isinstance(holder, dict)]
@@ -120,8 +120,9 @@ class _Objects:
             try:
                 parser.close() if block is None else parser.send(block.encode(errors="replace"))
             except (ijson.JSONError, UnicodeError) as error:
-                cause = str(error).partition("\n")[0].rstrip(".")
-                problem = "it is cut short" if block is None else cause
+                cause, near, *_ = [*str(error).split("\n"), ""]
+                where = f", near {' '.join(near.split())!r}" if near else ""
+                problem = "it is cut short" if block is None else cause.rstrip(".") + where
                 raise Unreadable(f"is not valid JSON: {problem}") from None
             self._unspent += len(block or "")
             yield from events
@@ -129,15 +130,11 @@ class _Objects:
             self._job.check_record(self._unspent - 16_384, "a record")
 
 
-def _owner(containers: list[Any]) -> str:
+def _owner(parents: list[tuple[Any, str]]) -> str:
     """The artist that an artist's or an album's file names above its songs."""
-    for container in containers:
-        if isinstance(container, dict):
-            artist = container.get("artist") or container.get("artist_name")
-            if name := _name(
-                artist or (None if container.keys() & {"number", "release_date"} else container)
-            ):
-                return name
+    for parent, key in reversed(parents):
+        if isinstance(parent, dict) and (name := _name(parent.get("artist") or (parent if key == "songs" else None))):
+            return name
     return ""
 
 

@@ -24,9 +24,7 @@ _NOT_TEXT = {
     b"%PDF-": "is a PDF: save it as text",
     b"{\\rtf": "is rich text (RTF): save it as plain text",
 }
-_ENDINGS = frozenset(
-    [".txt", ".text", ".md", ".lrc", ".html", ".htm", ".json", ".jsonl", ".ndjson", ".csv", ".tsv"]
-)
+_ENDINGS = frozenset([".txt", ".text", ".md", ".lrc", ".html", ".htm", ".json", ".jsonl", ".ndjson", ".csv", ".tsv"])
 
 
 class _Stream(io.RawIOBase):
@@ -52,16 +50,14 @@ def read_songs(blocks: Iterator[bytes], job: Job) -> Iterator[Song]:
     try:
         for song in map(without_fields, _read(io.BufferedReader(_Stream(blocks)), job)):
             named = {"artist": song.artist or options.default_artist, "title": song.title}
-            if any(
-                name_key(named[column]) not in values for column, values in job.filters if column in named
-            ):
+            if any(name_key(named[column]) not in values for column, values in job.filters if column in named):
                 job.filtered_out += 1
             elif (song := without_junk(song._replace(artist=named["artist"]))).lyrics:
                 yield song if options.scraped is None else song._replace(scraped=options.scraped)
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise Unreadable("is a gzip file that is damaged or cut short") from None
     except UnicodeError:
-        raise Unreadable("is damaged, or mixes character encodings: save it as UTF-8") from None
+        raise Unreadable("is not in the same character encoding throughout: save it as UTF-8") from None
 
 
 def _read(file: io.BufferedIOBase, job: Job) -> Iterator[Song]:

@@ -20,6 +20,8 @@ _TYPISTS_NOTE = re.compile(
     r"^\*.{0,200}(?:send corrections|corrections to|bonus track|\bsingle\b).*\n?",
     re.IGNORECASE | re.MULTILINE,
 )
+_BREAK_TAG = re.compile(r"<br ?/?>\n?|</p>", re.IGNORECASE)
+_MARKUP = re.compile(r"</?(?:[biup]|em|strong|span|div)>|<a href=[^<>]{0,500}>|</a>|\x1b\[[\d;]{0,20}m")
 _ENTITY = re.compile(r"&(?:amp|quot|apos|lt|gt|nbsp|[lr][sd]quo|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 
 _LINE_BREAKS = re.compile("\r\n?|[\x0b\x0c\u2028\u2029]")
@@ -69,6 +71,8 @@ def _name(text: str) -> str:
 
 
 def _repaired(text: str) -> str:
+    if "<" in text or "\x1b" in text:
+        text = _MARKUP.sub("", _BREAK_TAG.sub("\n", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():

@@ -11,6 +11,7 @@ from barsmith.corpus.song import Song, lacks_line_breaks, name_key
 
 # With this many songs and no sign of a site, a file is still taken for a scrape and not one writer's work.
 _SONGS_OF_A_SCRAPE = 200
+_BREAKS_IN_A_ROW_OF_LINES = 1
 _WRITTEN_LINE_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>", re.IGNORECASE)
 _NO_VALUE = frozenset(["NaN", "nan", "NULL", "null", "None", "N/A", "NA", "#N/A", "\\N"])
 
@@ -66,7 +67,7 @@ def _assembled(rows: Iterable[Row], job: Job) -> Iterator[Song]:
         size, part, scraped = 0, "", False
         for row in of_a_song:
             scraped = row.from_a_site
-            if "\n" in row.lyrics:
+            if row.lyrics.count("\n") > _BREAKS_IN_A_ROW_OF_LINES:
                 yield Song(artist, title, row.lyrics, scraped)
                 continue
             if row.part and row.part != part:

@@ -6,6 +6,7 @@ from barsmith.corpus.headings import read_heading
 from barsmith.corpus.reading.job import Job, Unreadable
 from barsmith.corpus.song import Song
 
+_MOST_ELEMENTS = 20_000
 _FIELD = r"(artist|album|song|title|typed by|written by|date|year)[ \t]*:(.*)"
 _FIELDS_AT_THE_TOP = re.compile(rf"(?:[ \t]*{_FIELD}(?:\n\n?|\Z)){{1,10}}", re.IGNORECASE)
 _MARKDOWN_TITLE = re.compile(r"\s*# +(.+)\n")
@@ -44,9 +45,9 @@ def read_markdown(text: str, title: str) -> Song:
 def read_page(html: str, title: str, job: Job) -> Song:
     from selectolax.lexbor import LexborHTMLParser
 
-    # A parser's time grows with the square of the nesting.
-    if html.count("<") - 2 * html.count("</") - html.lower().count("<br") > 5000:
-        raise Unreadable("is a web page nested too deeply to read")
+    # The parser's time grows with the square of the nesting.
+    if html.count("<") - html.count("</") - html.lower().count("<br") > _MOST_ELEMENTS:
+        raise Unreadable(f"is a web page of over {_MOST_ELEMENTS:,} elements: save the lyrics as text")
     page = LexborHTMLParser(html)
     for left_out in page.css("[data-exclude-from-selection=true]")[::-1]:
         left_out.decompose()
@@ -69,9 +70,7 @@ def _read_lrc(text: str, title: str) -> Song:
             times = [60 * int(m) + float(f"{s}.{part or 0}") for m, s, part in _LINE_TIME.findall(stamps[0])]
             timed += [(time, words) for time in times[:50]]
             latest = times[0]
-        elif not re.match(r"\s*\[[a-z#]+:(?!.*\]\s*\S)", line) or line.lower().startswith(
-            ("[verse", "[chorus")
-        ):
+        elif not re.match(r"\s*\[[a-z#]+:(?!.*\]\s*\S)", line) or line.lower().startswith(("[verse", "[chorus")):
             timed.append((latest, line.strip()))
     tags = {name.lower(): value.strip() for name, value in _LRC_TAG.findall(text)}
     lyrics = "\n".join(words for _, words in sorted(timed, key=lambda entry: entry[0]))

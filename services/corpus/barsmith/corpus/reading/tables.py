@@ -24,9 +24,7 @@ def looks_like_a_table(head: str, job: Job) -> bool:
     if not found:
         return False
     known = {name_key(name) for name in found[2] if is_usual(name)}
-    return bool(job.options.columns.get("lyrics")) or len(known - set(lyrics_names(job))) >= 1 + bool(
-        found[0]
-    )
+    return bool(job.options.columns.get("lyrics")) or len(known - set(lyrics_names(job))) >= 1 + bool(found[0])
 
 
 def read_table(text: TextIO, head: str, job: Job) -> Iterator[Song]:
@@ -59,9 +57,7 @@ def _rows(text: TextIO, top: list[str], job: Job) -> Iterator[Row | None]:
     records = _Records(text, delimiter, lines_above, job)
     # In a huge file nearly every row is left out, and it is quicker to see that without parsing the row.
     checks = [(records.cell_pattern(place), values) for place, values in columns.filters]
-    whole_song_checks = checks + [
-        (records.cell_pattern(place), values) for place, values in columns.name_filters
-    ]
+    whole_song_checks = checks + [(records.cell_pattern(place), values) for place, values in columns.name_filters]
     for record in records:
         for pattern, values in whole_song_checks if "\n" in record else checks:
             if (cell := pattern.match(record)) and name_key(cell[1].strip(' "')) not in values:
