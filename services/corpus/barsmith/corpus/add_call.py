@@ -18,6 +18,7 @@ from barsmith.v1.common_pb2 import Progress
 
 _RECORD_LIMIT = 10**6
 _SECONDS_BETWEEN_REPORTS = 0.2
+_QUIET_SECONDS = 0.5  # a small upload needs no progress bar
 
 
 def add_songs(
@@ -30,7 +31,7 @@ def add_songs(
     name = check_writable(start.corpus)
     options = read_options(start.options, _RECORD_LIMIT)
     changes = settings.changes(start.preset, start.settings)
-    reported, reported_task, reading = time.monotonic(), "", 0
+    reported, reported_task, reading = time.monotonic() + _QUIET_SECONDS, "", 0
 
     def progress(task: str, done: int, total: int) -> None:
         nonlocal reported, reported_task

@@ -15,7 +15,7 @@ _TICKETS = re.compile(r"See [^\n]{1,80}? Live\n?Get tickets as low as \$\d[\d,.]
 # Copied from the site by hand, the box is followed by three songs and their artists.
 _SUGGESTIONS = re.compile(r"^You might also like\n(?:[^\n\[]{1,60}\n){6}(?=\[)", re.MULTILINE)
 # A real line goes on after a space, and the box never does.
-_ALSO_LIKE = re.compile(r"^You might also like\n|You might also like(?=[A-Z0-9\[(\"'‘’“\n]|\Z)", re.MULTILINE)
+_ALSO_LIKE = re.compile(r"^You might also like\n|You might also like(?=[A-Z0-9\[(\"'‘’“\n]| x\d|\Z)", re.MULTILINE)
 _TYPISTS_NOTE = re.compile(
     r"^\*.{0,200}(?:send corrections|corrections to|bonus track|\bsingle\b).*\n?",
     re.IGNORECASE | re.MULTILINE,
