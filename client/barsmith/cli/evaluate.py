@@ -25,9 +25,7 @@ def evaluate(
             if as_json:
                 print_json({"file": file, **reports[-1]})
     if not as_json:
-        print_table(
-            ("", *files), ((name, *(_shown(report[name]) for report in reports)) for name in reports[0])
-        )
+        print_table(("", *files), ((name, *(_shown(report[name]) for report in reports)) for name in reports[0]))
 
 
 def _shown(value: float) -> str:

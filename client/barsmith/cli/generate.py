@@ -16,9 +16,7 @@ app = typer.Typer()
 @app.command()
 def generate(
     topic: Annotated[str, typer.Option(metavar="TEXT", help="What the verse is about.")] = "",
-    model: Annotated[
-        str, typer.Option(metavar="NAME", help="A trained model, or the pretrained one.")
-    ] = "default",
+    model: Annotated[str, typer.Option(metavar="NAME", help="A trained model, or the pretrained one.")] = "default",
     lines: Annotated[int, typer.Option(metavar="N", help="Lines in a verse, up to 256.")] = 16,
     scheme: Annotated[
         str,

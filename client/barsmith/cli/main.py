@@ -1,5 +1,6 @@
 """The `barsmith` command."""
 
+import io
 import os
 import sys
 
@@ -26,6 +27,9 @@ app.add_typer(models.app, name="models")
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC would log what the error message already says
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has accents
     try:
         app(prog_name="barsmith")
     except Exception as error:

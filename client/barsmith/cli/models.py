@@ -86,9 +86,7 @@ def download(as_json: Json = False, server: Server = None) -> None:
 @app.command()
 def export(
     name: Name,
-    file: Annotated[
-        Path, typer.Argument(metavar="[FILE]", help="Where to write; - is standard output.")
-    ] = Path("-"),
+    file: Annotated[Path, typer.Argument(metavar="[FILE]", help="Where to write; - is standard output.")] = Path("-"),
     as_json: Json = False,
     server: Server = None,
 ) -> None:

@@ -1,12 +1,11 @@
 """The services of a client that has no server: the same servicers, in its own process."""
 
 import asyncio
-import tempfile
 import threading
 from collections.abc import Coroutine
 from typing import Any
 
-from barsmith.common.hosting import Host
+from barsmith.common.hosting import Host, socket_folder
 from barsmith.common.settings import SERVICES, Settings
 
 
@@ -15,11 +14,8 @@ class Embedded:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        # Not under $TMPDIR, which can be longer than a socket's path may be.
-        self._folder = tempfile.TemporaryDirectory(prefix="barsmith-", dir="/tmp")
-        self._addresses = {name: f"unix:{self._folder.name}/{name}" for name in SERVICES} | {
-            **settings.addresses
-        }
+        self._folder = socket_folder()
+        self._addresses = {name: f"unix:{self._folder.name}/{name}" for name in SERVICES} | {**settings.addresses}
         self._hosts: dict[str, Host] = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="barsmith-services", daemon=True)
@@ -39,12 +35,11 @@ class Embedded:
 
     async def _start(self, service: str) -> None:
         host = self._hosts[service] = Host(self._addresses[service])
-        host.add([service], self._settings, self._addresses)
-        await host.server.start()
+        await host.start([service], self._settings, self._addresses)
 
     async def _stop(self) -> None:
         for host in reversed(self._hosts.values()):
-            await host.stop(grace=None)
+            await host.stop(grace=0.2)  # with none, gRPC logs the closed connections as errors
 
     def _run(self, work: Coroutine[Any, Any, None]) -> None:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()

@@ -69,9 +69,7 @@ def _syllable_range(syllables: Syllables) -> SyllableRange:
     text = "-".join(map(str, syllables)) if isinstance(syllables, tuple | list) else str(syllables)
     found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?", text)
     if not found:
-        raise invalid(
-            "syllables", f"must be a number from 1 to 64 or a range such as 10-14, not {text[:40]!r}"
-        )
+        raise invalid("syllables", f"must be a number from 1 to 64 or a range such as 10-14, not {text[:40]!r}")
     return SyllableRange(min=int(found[1]), max=int(found[2] or found[1]))
 
 

@@ -30,9 +30,7 @@ class Models:
 
     def get(self, name: str) -> lm_pb2.Model:
         with calling("lm"):
-            return (
-                self._stub().GetModel(lm_pb2.GetModelRequest(model=build(lm_pb2.ModelRef, name=name))).model
-            )
+            return self._stub().GetModel(lm_pb2.GetModelRequest(model=build(lm_pb2.ModelRef, name=name))).model
 
     def load(self, name: str = "default", *, on_progress: OnProgress = None) -> lm_pb2.Model:
         """Makes a model ready to answer, which downloads the default the first time."""
@@ -63,9 +61,7 @@ class Models:
         stub = self._stub("corpus", "rhyme") if rhyming_couplets else self._stub("corpus")
         return _outcome(stub.TrainModel(request), on_progress)
 
-    def score(
-        self, name: str, verses: Iterable[Sequence[str]], *, topic: str = ""
-    ) -> Iterator[lm_pb2.VerseScore]:
+    def score(self, name: str, verses: Iterable[Sequence[str]], *, topic: str = "") -> Iterator[lm_pb2.VerseScore]:
         """How likely the model finds each verse, which is a list of lines."""
         remaining = iter(verses)
         while batch := [lm_pb2.ScoredText(lines=lines) for lines in islice(remaining, _VERSES_PER_CALL)]:

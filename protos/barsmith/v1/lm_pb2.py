@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from barsmith.v1 import common_pb2 as barsmith_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x62\x61rsmith/v1/lm.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\")\n\x08ModelRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"\xaa\x03\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1f\n\x04unit\x18\x04 \x01(\x0e\x32\x11.barsmith.v1.Unit\x12)\n\tdirection\x18\x05 \x01(\x0e\x32\x16.barsmith.v1.Direction\x12\x17\n\x0fvocabulary_size\x18\x06 \x01(\r\x12\x12\n\nline_break\x18\x07 \x01(\r\x12\x15\n\rfollows_topic\x18\x08 \x01(\x08\x12\x13\n\x0bwalks_lines\x18\t \x01(\x08\x12\x1d\n\x15max_request_syllables\x18\n \x01(\x04\x12\x0e\n\x06source\x18\x0b \x01(\t\x12\x32\n\x08settings\x18\x0c \x03(\x0b\x32 .barsmith.v1.Model.SettingsEntry\x12\x12\n\nsize_bytes\x18\r \x01(\x04\x12\x0f\n\x07\x63reated\x18\x0e \x01(\t\x12\x16\n\x0eknows_its_text\x18\x0f \x01(\x08\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\":\n\x11ListModelsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListModelsResponse\x12\"\n\x06models\x18\x01 \x03(\x0b\x32\x12.barsmith.v1.Model\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"7\n\x0fGetModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"5\n\x10GetModelResponse\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.barsmith.v1.Model\"8\n\x10LoadModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"l\n\x11LoadModelResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x12.barsmith.v1.ModelH\x00\x42\x07\n\x05\x65vent\"=\n\x15ReadVocabularyRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"(\n\x16ReadVocabularyResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\"?\n\x17ReadTrainingRunsRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"*\n\x18ReadTrainingRunsResponse\x12\x0e\n\x06hashes\x18\x01 \x01(\x0c\"C\n\x0cSpellRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\"0\n\rSpellResponse\x12\x0f\n\x07lengths\x18\x01 \x01(\x0c\x12\x0e\n\x06tokens\x18\x02 \x01(\x0c\"\x1b\n\nScoredText\x12\r\n\x05lines\x18\x01 \x03(\t\"l\n\x0cScoreRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\'\n\x06verses\x18\x02 \x03(\x0b\x32\x17.barsmith.v1.ScoredText\x12\r\n\x05topic\x18\x03 \x01(\t\"E\n\nVerseScore\x12\x10\n\x08log_prob\x18\x01 \x01(\x01\x12\x0e\n\x06tokens\x18\x02 \x01(\r\x12\x15\n\runknown_words\x18\x03 \x01(\r\"8\n\rScoreResponse\x12\'\n\x06scores\x18\x01 \x03(\x0b\x32\x17.barsmith.v1.VerseScore\"\x9a\x01\n\rDecodeRequest\x12%\n\x04open\x18\x01 \x01(\x0b\x32\x17.barsmith.v1.DecodeOpen\x12 \n\x05masks\x18\x02 \x03(\x0b\x32\x11.barsmith.v1.Mask\x12\x1e\n\x04rows\x18\x03 \x03(\x0b\x32\x10.barsmith.v1.Row\x12 \n\x05walks\x18\x04 \x03(\x0b\x32\x11.barsmith.v1.Walk\"Q\n\nDecodeOpen\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\r\n\x05topic\x18\x02 \x01(\t\x12\x0e\n\x06widths\x18\x03 \x01(\x0c\" \n\x04Mask\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04\x62its\x18\x02 \x01(\x0c\"v\n\x03Row\x12\x0e\n\x06prefix\x18\x01 \x01(\x0c\x12\x0c\n\x04mask\x18\x02 \x01(\r\x12\x0f\n\x07\x61llowed\x18\x03 \x01(\x0c\x12\x0e\n\x06\x62\x61nned\x18\x04 \x01(\x0c\x12\r\n\x05\x63ount\x18\x05 \x01(\r\x12\x13\n\x0btemperature\x18\x06 \x01(\x02\x12\x0c\n\x04seed\x18\x07 \x01(\x04\"G\n\x04Walk\x12\x0e\n\x06prefix\x18\x01 \x01(\x0c\x12\r\n\x05masks\x18\x02 \x03(\r\x12\x12\n\nmin_length\x18\x03 \x01(\r\x12\x0c\n\x04seed\x18\x04 \x01(\x04\"C\n\x0e\x44\x65\x63odeResponse\x12\"\n\x04rows\x18\x01 \x03(\x0b\x32\x14.barsmith.v1.Choices\x12\r\n\x05walks\x18\x02 \x03(\x0c\">\n\x07\x43hoices\x12\x0e\n\x06tokens\x18\x01 \x01(\x0c\x12\x11\n\tlog_probs\x18\x02 \x01(\x0c\x12\x10\n\x08log_mass\x18\x03 \x01(\x02\"-\n\rNgramSettings\x12\x12\n\x05order\x18\x01 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_order\"\x90\x01\n\x11TrainModelRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63orpus\x18\x02 \x01(\t\x12+\n\x05ngram\x18\x03 \x01(\x0b\x32\x1a.barsmith.v1.NgramSettingsH\x00\x12\x0e\n\x06\x61rtist\x18\x04 \x01(\t\x12\x18\n\x10rhyming_couplets\x18\x05 \x01(\x08\x42\x06\n\x04kind\"m\n\x12TrainModelResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x12.barsmith.v1.ModelH\x00\x42\x07\n\x05\x65vent\":\n\x12\x45xportModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"&\n\x13\x45xportModelResponse\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\"\n\x12\x44\x65leteModelRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteModelResponse*=\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_WORD\x10\x01\x12\x10\n\x0cUNIT_SUBWORD\x10\x02*`\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x44IRECTION_LEFT_TO_RIGHT\x10\x01\x12\x1b\n\x17\x44IRECTION_RIGHT_TO_LEFT\x10\x02\x32\xef\x06\n\tLmService\x12M\n\nListModels\x12\x1e.barsmith.v1.ListModelsRequest\x1a\x1f.barsmith.v1.ListModelsResponse\x12G\n\x08GetModel\x12\x1c.barsmith.v1.GetModelRequest\x1a\x1d.barsmith.v1.GetModelResponse\x12L\n\tLoadModel\x12\x1d.barsmith.v1.LoadModelRequest\x1a\x1e.barsmith.v1.LoadModelResponse0\x01\x12[\n\x0eReadVocabulary\x12\".barsmith.v1.ReadVocabularyRequest\x1a#.barsmith.v1.ReadVocabularyResponse0\x01\x12\x61\n\x10ReadTrainingRuns\x12$.barsmith.v1.ReadTrainingRunsRequest\x1a%.barsmith.v1.ReadTrainingRunsResponse0\x01\x12>\n\x05Spell\x12\x19.barsmith.v1.SpellRequest\x1a\x1a.barsmith.v1.SpellResponse\x12>\n\x05Score\x12\x19.barsmith.v1.ScoreRequest\x1a\x1a.barsmith.v1.ScoreResponse\x12\x45\n\x06\x44\x65\x63ode\x12\x1a.barsmith.v1.DecodeRequest\x1a\x1b.barsmith.v1.DecodeResponse(\x01\x30\x01\x12O\n\nTrainModel\x12\x1e.barsmith.v1.TrainModelRequest\x1a\x1f.barsmith.v1.TrainModelResponse0\x01\x12R\n\x0b\x45xportModel\x12\x1f.barsmith.v1.ExportModelRequest\x1a .barsmith.v1.ExportModelResponse0\x01\x12P\n\x0b\x44\x65leteModel\x12\x1f.barsmith.v1.DeleteModelRequest\x1a .barsmith.v1.DeleteModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x62\x61rsmith/v1/lm.proto\x12\x0b\x62\x61rsmith.v1\x1a\x18\x62\x61rsmith/v1/common.proto\")\n\x08ModelRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"\xaa\x03\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1f\n\x04unit\x18\x04 \x01(\x0e\x32\x11.barsmith.v1.Unit\x12)\n\tdirection\x18\x05 \x01(\x0e\x32\x16.barsmith.v1.Direction\x12\x17\n\x0fvocabulary_size\x18\x06 \x01(\r\x12\x12\n\nline_break\x18\x07 \x01(\r\x12\x15\n\rfollows_topic\x18\x08 \x01(\x08\x12\x13\n\x0bwalks_lines\x18\t \x01(\x08\x12\x1d\n\x15max_request_syllables\x18\n \x01(\x04\x12\x0e\n\x06source\x18\x0b \x01(\t\x12\x32\n\x08settings\x18\x0c \x03(\x0b\x32 .barsmith.v1.Model.SettingsEntry\x12\x12\n\nsize_bytes\x18\r \x01(\x04\x12\x0f\n\x07\x63reated\x18\x0e \x01(\t\x12\x16\n\x0eknows_its_text\x18\x0f \x01(\x08\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\":\n\x11ListModelsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListModelsResponse\x12\"\n\x06models\x18\x01 \x03(\x0b\x32\x12.barsmith.v1.Model\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"7\n\x0fGetModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"5\n\x10GetModelResponse\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.barsmith.v1.Model\"8\n\x10LoadModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"l\n\x11LoadModelResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x12.barsmith.v1.ModelH\x00\x42\x07\n\x05\x65vent\"=\n\x15ReadVocabularyRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"(\n\x16ReadVocabularyResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\"?\n\x17ReadTrainingRunsRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"*\n\x18ReadTrainingRunsResponse\x12\x0e\n\x06hashes\x18\x01 \x01(\x0c\"C\n\x0cSpellRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\"0\n\rSpellResponse\x12\x0f\n\x07lengths\x18\x01 \x01(\x0c\x12\x0e\n\x06tokens\x18\x02 \x01(\x0c\"\x1b\n\nScoredText\x12\r\n\x05lines\x18\x01 \x03(\t\"l\n\x0cScoreRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\'\n\x06verses\x18\x02 \x03(\x0b\x32\x17.barsmith.v1.ScoredText\x12\r\n\x05topic\x18\x03 \x01(\t\"E\n\nVerseScore\x12\x10\n\x08log_prob\x18\x01 \x01(\x01\x12\x0e\n\x06tokens\x18\x02 \x01(\r\x12\x15\n\runknown_words\x18\x03 \x01(\r\"8\n\rScoreResponse\x12\'\n\x06scores\x18\x01 \x03(\x0b\x32\x17.barsmith.v1.VerseScore\"\xa8\x01\n\rDecodeRequest\x12%\n\x04open\x18\x01 \x01(\x0b\x32\x17.barsmith.v1.DecodeOpen\x12 \n\x05masks\x18\x02 \x03(\x0b\x32\x11.barsmith.v1.Mask\x12\x0c\n\x04\x62ias\x18\x03 \x01(\x0c\x12\x1e\n\x04rows\x18\x04 \x03(\x0b\x32\x10.barsmith.v1.Row\x12 \n\x05walks\x18\x05 \x03(\x0b\x32\x11.barsmith.v1.Walk\"Q\n\nDecodeOpen\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\x12\r\n\x05topic\x18\x02 \x01(\t\x12\x0e\n\x06widths\x18\x03 \x01(\x0c\" \n\x04Mask\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04\x62its\x18\x02 \x01(\x0c\"v\n\x03Row\x12\x0e\n\x06prefix\x18\x01 \x01(\x0c\x12\x0c\n\x04mask\x18\x02 \x01(\r\x12\x0f\n\x07\x61llowed\x18\x03 \x01(\x0c\x12\x0e\n\x06\x62\x61nned\x18\x04 \x01(\x0c\x12\r\n\x05\x63ount\x18\x05 \x01(\r\x12\x13\n\x0btemperature\x18\x06 \x01(\x02\x12\x0c\n\x04seed\x18\x07 \x01(\x04\"G\n\x04Walk\x12\x0e\n\x06prefix\x18\x01 \x01(\x0c\x12\r\n\x05masks\x18\x02 \x03(\r\x12\x12\n\nmin_length\x18\x03 \x01(\r\x12\x0c\n\x04seed\x18\x04 \x01(\x04\"C\n\x0e\x44\x65\x63odeResponse\x12\"\n\x04rows\x18\x01 \x03(\x0b\x32\x14.barsmith.v1.Choices\x12\r\n\x05walks\x18\x02 \x03(\x0c\">\n\x07\x43hoices\x12\x0e\n\x06tokens\x18\x01 \x01(\x0c\x12\x11\n\tlog_probs\x18\x02 \x01(\x0c\x12\x10\n\x08log_mass\x18\x03 \x01(\x02\"-\n\rNgramSettings\x12\x12\n\x05order\x18\x01 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_order\"\x90\x01\n\x11TrainModelRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63orpus\x18\x02 \x01(\t\x12+\n\x05ngram\x18\x03 \x01(\x0b\x32\x1a.barsmith.v1.NgramSettingsH\x00\x12\x0e\n\x06\x61rtist\x18\x04 \x01(\t\x12\x18\n\x10rhyming_couplets\x18\x05 \x01(\x08\x42\x06\n\x04kind\"m\n\x12TrainModelResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ProgressH\x00\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x12.barsmith.v1.ModelH\x00\x42\x07\n\x05\x65vent\":\n\x12\x45xportModelRequest\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.barsmith.v1.ModelRef\"&\n\x13\x45xportModelResponse\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\"\n\x12\x44\x65leteModelRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteModelResponse*=\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_WORD\x10\x01\x12\x10\n\x0cUNIT_SUBWORD\x10\x02*`\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x44IRECTION_LEFT_TO_RIGHT\x10\x01\x12\x1b\n\x17\x44IRECTION_RIGHT_TO_LEFT\x10\x02\x32\xef\x06\n\tLmService\x12M\n\nListModels\x12\x1e.barsmith.v1.ListModelsRequest\x1a\x1f.barsmith.v1.ListModelsResponse\x12G\n\x08GetModel\x12\x1c.barsmith.v1.GetModelRequest\x1a\x1d.barsmith.v1.GetModelResponse\x12L\n\tLoadModel\x12\x1d.barsmith.v1.LoadModelRequest\x1a\x1e.barsmith.v1.LoadModelResponse0\x01\x12[\n\x0eReadVocabulary\x12\".barsmith.v1.ReadVocabularyRequest\x1a#.barsmith.v1.ReadVocabularyResponse0\x01\x12\x61\n\x10ReadTrainingRuns\x12$.barsmith.v1.ReadTrainingRunsRequest\x1a%.barsmith.v1.ReadTrainingRunsResponse0\x01\x12>\n\x05Spell\x12\x19.barsmith.v1.SpellRequest\x1a\x1a.barsmith.v1.SpellResponse\x12>\n\x05Score\x12\x19.barsmith.v1.ScoreRequest\x1a\x1a.barsmith.v1.ScoreResponse\x12\x45\n\x06\x44\x65\x63ode\x12\x1a.barsmith.v1.DecodeRequest\x1a\x1b.barsmith.v1.DecodeResponse(\x01\x30\x01\x12O\n\nTrainModel\x12\x1e.barsmith.v1.TrainModelRequest\x1a\x1f.barsmith.v1.TrainModelResponse0\x01\x12R\n\x0b\x45xportModel\x12\x1f.barsmith.v1.ExportModelRequest\x1a .barsmith.v1.ExportModelResponse0\x01\x12P\n\x0b\x44\x65leteModel\x12\x1f.barsmith.v1.DeleteModelRequest\x1a .barsmith.v1.DeleteModelResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +34,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_MODEL_SETTINGSENTRY']._loaded_options = None
   _globals['_MODEL_SETTINGSENTRY']._serialized_options = b'8\001'
-  _globals['_UNIT']._serialized_start=2623
-  _globals['_UNIT']._serialized_end=2684
-  _globals['_DIRECTION']._serialized_start=2686
-  _globals['_DIRECTION']._serialized_end=2782
+  _globals['_UNIT']._serialized_start=2637
+  _globals['_UNIT']._serialized_end=2698
+  _globals['_DIRECTION']._serialized_start=2700
+  _globals['_DIRECTION']._serialized_end=2796
   _globals['_MODELREF']._serialized_start=63
   _globals['_MODELREF']._serialized_end=104
   _globals['_MODEL']._serialized_start=107
@@ -77,33 +77,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORERESPONSE']._serialized_start=1501
   _globals['_SCORERESPONSE']._serialized_end=1557
   _globals['_DECODEREQUEST']._serialized_start=1560
-  _globals['_DECODEREQUEST']._serialized_end=1714
-  _globals['_DECODEOPEN']._serialized_start=1716
-  _globals['_DECODEOPEN']._serialized_end=1797
-  _globals['_MASK']._serialized_start=1799
-  _globals['_MASK']._serialized_end=1831
-  _globals['_ROW']._serialized_start=1833
-  _globals['_ROW']._serialized_end=1951
-  _globals['_WALK']._serialized_start=1953
-  _globals['_WALK']._serialized_end=2024
-  _globals['_DECODERESPONSE']._serialized_start=2026
-  _globals['_DECODERESPONSE']._serialized_end=2093
-  _globals['_CHOICES']._serialized_start=2095
-  _globals['_CHOICES']._serialized_end=2157
-  _globals['_NGRAMSETTINGS']._serialized_start=2159
-  _globals['_NGRAMSETTINGS']._serialized_end=2204
-  _globals['_TRAINMODELREQUEST']._serialized_start=2207
-  _globals['_TRAINMODELREQUEST']._serialized_end=2351
-  _globals['_TRAINMODELRESPONSE']._serialized_start=2353
-  _globals['_TRAINMODELRESPONSE']._serialized_end=2462
-  _globals['_EXPORTMODELREQUEST']._serialized_start=2464
-  _globals['_EXPORTMODELREQUEST']._serialized_end=2522
-  _globals['_EXPORTMODELRESPONSE']._serialized_start=2524
-  _globals['_EXPORTMODELRESPONSE']._serialized_end=2562
-  _globals['_DELETEMODELREQUEST']._serialized_start=2564
-  _globals['_DELETEMODELREQUEST']._serialized_end=2598
-  _globals['_DELETEMODELRESPONSE']._serialized_start=2600
-  _globals['_DELETEMODELRESPONSE']._serialized_end=2621
-  _globals['_LMSERVICE']._serialized_start=2785
-  _globals['_LMSERVICE']._serialized_end=3664
+  _globals['_DECODEREQUEST']._serialized_end=1728
+  _globals['_DECODEOPEN']._serialized_start=1730
+  _globals['_DECODEOPEN']._serialized_end=1811
+  _globals['_MASK']._serialized_start=1813
+  _globals['_MASK']._serialized_end=1845
+  _globals['_ROW']._serialized_start=1847
+  _globals['_ROW']._serialized_end=1965
+  _globals['_WALK']._serialized_start=1967
+  _globals['_WALK']._serialized_end=2038
+  _globals['_DECODERESPONSE']._serialized_start=2040
+  _globals['_DECODERESPONSE']._serialized_end=2107
+  _globals['_CHOICES']._serialized_start=2109
+  _globals['_CHOICES']._serialized_end=2171
+  _globals['_NGRAMSETTINGS']._serialized_start=2173
+  _globals['_NGRAMSETTINGS']._serialized_end=2218
+  _globals['_TRAINMODELREQUEST']._serialized_start=2221
+  _globals['_TRAINMODELREQUEST']._serialized_end=2365
+  _globals['_TRAINMODELRESPONSE']._serialized_start=2367
+  _globals['_TRAINMODELRESPONSE']._serialized_end=2476
+  _globals['_EXPORTMODELREQUEST']._serialized_start=2478
+  _globals['_EXPORTMODELREQUEST']._serialized_end=2536
+  _globals['_EXPORTMODELRESPONSE']._serialized_start=2538
+  _globals['_EXPORTMODELRESPONSE']._serialized_end=2576
+  _globals['_DELETEMODELREQUEST']._serialized_start=2578
+  _globals['_DELETEMODELREQUEST']._serialized_end=2612
+  _globals['_DELETEMODELRESPONSE']._serialized_start=2614
+  _globals['_DELETEMODELRESPONSE']._serialized_end=2635
+  _globals['_LMSERVICE']._serialized_start=2799
+  _globals['_LMSERVICE']._serialized_end=3678
 # @@protoc_insertion_point(module_scope)

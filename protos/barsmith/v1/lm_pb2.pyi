@@ -622,8 +622,13 @@ class DecodeRequest(_message.Message):
 
     OPEN_FIELD_NUMBER: _builtins.int
     MASKS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
     WALKS_FIELD_NUMBER: _builtins.int
+    bias: _builtins.bytes
+    """float32[vocabulary_size], if set: from now on, rows choose as if it were added to their log-probabilities.
+    The probabilities that they report stay the model's own.
+    """
     @_builtins.property
     def open(self) -> Global___DecodeOpen:
         """Required in the first request, and refused in later ones."""
@@ -647,12 +652,13 @@ class DecodeRequest(_message.Message):
         *,
         open: Global___DecodeOpen | None = ...,
         masks: _abc.Iterable[Global___Mask] | None = ...,
+        bias: _builtins.bytes = ...,
         rows: _abc.Iterable[Global___Row] | None = ...,
         walks: _abc.Iterable[Global___Walk] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["open", b"open"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["masks", b"masks", "open", b"open", "rows", b"rows", "walks", b"walks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bias", b"bias", "masks", b"masks", "open", b"open", "rows", b"rows", "walks", b"walks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -44,9 +44,7 @@ class Environment:
 
     async def compute(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs blocking work off the event loop, which every service of the process shares."""
-        return await asyncio.get_running_loop().run_in_executor(
-            self._executor, partial(function, *args, **kwargs)
-        )
+        return await asyncio.get_running_loop().run_in_executor(self._executor, partial(function, *args, **kwargs))
 
     async def compute_each(self, items: Iterable[T]) -> AsyncIterator[T]:
         """Draws from a blocking iterator off the event loop. A cancelled call stops it at its next item."""

@@ -27,11 +27,7 @@ class Settings:
         addresses = {
             name: address
             for name in SERVICES
-            if (
-                address := server
-                or variable(f"BARSMITH_{name.upper()}_SERVER")
-                or variable("BARSMITH_SERVER")
-            )
+            if (address := server or variable(f"BARSMITH_{name.upper()}_SERVER") or variable("BARSMITH_SERVER"))
         }
         threads = variable("BARSMITH_THREADS") or str(_usable_cores())
         if not threads.isdecimal() or int(threads) < 1:

@@ -62,9 +62,7 @@ def check_name(name: str, field: str = "name") -> str:
 class Shelf:
     """The corpora, or the models, of a store. Every method blocks."""
 
-    def __init__(
-        self, home: str, folder: str, *, noun: str, format: int, built_in: tuple[str, ...] = ()
-    ) -> None:
+    def __init__(self, home: str, folder: str, *, noun: str, format: int, built_in: tuple[str, ...] = ()) -> None:
         """`format` is the one written, and the newest read. `built_in` names exist without being stored."""
         self._fs, root = fsspec.url_to_fs(home)
         self._root = f"{root}/{folder}"
@@ -72,9 +70,7 @@ class Shelf:
         self._noun, self._format, self._built_in = noun, format, built_in
 
     def names(self) -> list[str]:
-        stored = (
-            name for name in self._entries(self._root) if _NAME.fullmatch(name) and self._manifests(name)
-        )
+        stored = (name for name in self._entries(self._root) if _NAME.fullmatch(name) and self._manifests(name))
         return sorted({*stored, *self._built_in})
 
     def find(self, name: str, version: str = "") -> Version | None:
@@ -108,9 +104,7 @@ class Shelf:
                     self._fs.get_file(f"{stored}/{file}", f"{scratch}/{file}")
                     Path(scratch, file).replace(path)
             if _checksum(path) != checksum:
-                raise DataLoss(
-                    f"the {self._noun} {version.name!r} is damaged: {file} is missing or fails its checksum"
-                )
+                raise DataLoss(f"the {self._noun} {version.name!r} is damaged: {file} is missing or fails its checksum")
         return folder
 
     @contextmanager
@@ -122,14 +116,10 @@ class Shelf:
                 with suppress(OSError):
                     if time.time() - abandoned.stat().st_mtime > _SECONDS_A_DRAFT_IS_KEPT:
                         shutil.rmtree(abandoned)
-        with tempfile.TemporaryDirectory(
-            prefix=".draft-", dir=self._root if self._is_local else None
-        ) as folder:
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=self._root if self._is_local else None) as folder:
             yield Path(folder)
 
-    def commit(
-        self, name: str, draft: Path, metadata: Mapping[str, Any], *, after: int | None = None
-    ) -> Version:
+    def commit(self, name: str, draft: Path, metadata: Mapping[str, Any], *, after: int | None = None) -> Version:
         """Stores the draft's files as the latest version of `name`.
 
         `after` is the sequence that the draft was built on, or 0 for a new name: if the latest is another
@@ -149,9 +139,7 @@ class Shelf:
             if after not in (None, latest):
                 raise Conflict(f"the {self._noun} {name!r} was changed by another writer")
             created = datetime.now(UTC).isoformat(timespec="seconds")
-            version = Version(
-                self._format, name, identity, latest + 1, created, checksums, size, dict(metadata)
-            )
+            version = Version(self._format, name, identity, latest + 1, created, checksums, size, dict(metadata))
             with suppress(FileExistsError):
                 self._create_manifest(version, draft)
                 return version

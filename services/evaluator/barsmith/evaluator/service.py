@@ -59,15 +59,13 @@ class Service(evaluator_pb2_grpc.EvaluatorServiceServicer):
             verses=counts["verses"],
             lines=counts["lines"],
             words=counts["words"],
-            **{metric: total / counts["verses"] for metric, total in sums.items()},  # type: ignore[arg-type]
+            **{metric: total / counts["verses"] for metric, total in sums.items()},
         )
 
     async def _verses(
         self, chunks: AsyncIterator[ParseRequest], name: str, context: Context
     ) -> AsyncGenerator[VerseText]:
-        call = CorpusServiceStub(self._environment.channel("corpus")).Parse(
-            chunks, timeout=context.time_remaining()
-        )
+        call = CorpusServiceStub(self._environment.channel("corpus")).Parse(chunks, timeout=context.time_remaining())
         lines: list[ParsedLine] = []
         try:
             with calling("corpus"):

@@ -52,9 +52,7 @@ class Brief:
         count = check_range("count", request.count, 1, _MAX_VERSES) if given("count") else 1
         seed = check_range("seed", request.seed, 0, _MAX_SEED) if given("seed") else secrets.randbelow(10**9)
         least, most = (request.syllables.min, request.syllables.max) if given("syllables") else (10, 14)
-        if check_range("syllables", least, 1, _MAX_SYLLABLES) > check_range(
-            "syllables", most, 1, _MAX_SYLLABLES
-        ):
+        if check_range("syllables", least, 1, _MAX_SYLLABLES) > check_range("syllables", most, 1, _MAX_SYLLABLES):
             raise invalid("syllables", f"the least ({least}) is more than the most ({most})")
         if request.rhyme not in common_pb2.RhymeKind.values():
             raise invalid("rhyme", "must be perfect, slant or assonance")

@@ -3,14 +3,18 @@
 from asyncio import InvalidStateError
 from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import grpc
 
+from barsmith.common.arrays import Floats
 from barsmith.common.errors import Unavailable, calling
 from barsmith.v1 import lm_pb2
-from barsmith.v1.lm_pb2_grpc import LmServiceStub
 
+if TYPE_CHECKING:
+    from barsmith.v1.lm_pb2_grpc import LmServiceAsyncStub
+
+LmStub: TypeAlias = "LmServiceAsyncStub"
 Key = TypeVar("Key", bound=Hashable)
 
 _MASK_IDS = 4096
@@ -44,6 +48,9 @@ class Decoder:
             self._ids.clear()
         return await self._exchange(masks=masks, rows=rows, walks=walks)
 
+    async def set_bias(self, bias: Floats) -> None:
+        await self._exchange(bias=bias.astype("<f4").tobytes())
+
     async def _exchange(self, **parts: Any) -> lm_pb2.DecodeResponse:
         request = lm_pb2.DecodeRequest(open=self._opening, **parts)
         self._opening = None
@@ -62,11 +69,9 @@ class Decoder:
 
 
 @asynccontextmanager
-async def decoding(
-    lm: LmServiceStub, opening: lm_pb2.DecodeOpen, deadline: float | None
-) -> AsyncIterator[Decoder]:
+async def decoding(lm: LmStub, opening: lm_pb2.DecodeOpen, deadline: float | None) -> AsyncIterator[Decoder]:
     """`deadline` is the seconds left. Leaving early cancels the stream, and the model's work with it."""
-    call: Any = lm.Decode(timeout=deadline)  # type: ignore[call-arg]
+    call: Any = lm.Decode(timeout=deadline)
     try:
         decoder = Decoder(call, opening)
         yield decoder

@@ -41,6 +41,11 @@ class Draft:
         return len(self.lines) == self.brief.lines
 
     @property
+    def is_settled(self) -> bool:
+        """Whether every rhyme that has been opened has been answered."""
+        return all(self.brief.group_of[line][1] != line for line, _ in self.open_rhymes)
+
+    @property
     def group(self) -> tuple[int, ...]:
         """The next line's."""
         return self.brief.group_of[len(self.lines)]
@@ -78,9 +83,7 @@ class Draft:
                 if len(context) > _CONTEXT_TOKENS * TOKEN_BYTES / 2:
                     break
                 context = earlier.tokens + context
-        return Draft(
-            self.brief, self.palette, lines, context, self.end_words | 1 << word, sounds, open_rhymes
-        )
+        return Draft(self.brief, self.palette, lines, context, self.end_words | 1 << word, sounds, open_rhymes)
 
     def give_up(self) -> Aborted:
         return Aborted(

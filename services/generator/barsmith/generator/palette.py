@@ -37,12 +37,8 @@ class Palette:
 
         self._can_rhyme = self._can_end & (table.classes[style.rhyme] != 0)
         self._class_of = np.unique(table.classes[style.rhyme], return_inverse=True)[1]
-        self._by_class = np.flatnonzero(self._can_rhyme)[
-            np.argsort(self._class_of[self._can_rhyme], kind="stable")
-        ]
-        self._class_starts = np.r_[
-            0, np.bincount(self._class_of[self._by_class], minlength=len(usable)).cumsum()
-        ]
+        self._by_class = np.flatnonzero(self._can_rhyme)[np.argsort(self._class_of[self._can_rhyme], kind="stable")]
+        self._class_starts = np.r_[0, np.bincount(self._class_of[self._by_class], minlength=len(usable)).cumsum()]
         self.class_sizes = self._distinct_words(self._can_rhyme)
         """For each class, at most how many lines can rhyme in it."""
         self._common_sizes = self._distinct_words(self._can_rhyme & (table.commonness >= _COMMON))

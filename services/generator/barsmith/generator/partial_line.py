@@ -36,6 +36,10 @@ class PartialLine:
     node: Node | None = None
 
     @property
+    def prefix(self) -> bytes:
+        return self.draft.context + self.tokens
+
+    @property
     def in_end_word(self) -> bool:
         return bool(self.move and self.move.is_end_word)
 
@@ -92,9 +96,7 @@ class PartialLine:
 
     def _go_on(self, token: int) -> "PartialLine":
         assert self.node
-        return replace(
-            self, tokens=self.tokens + pack_tokens([token]), node=self._trie.child(self.node, token)
-        )
+        return replace(self, tokens=self.tokens + pack_tokens([token]), node=self._trie.child(self.node, token))
 
 
 _NO_TOKENS = np.empty(0, np.int32)

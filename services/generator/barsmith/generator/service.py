@@ -11,6 +11,7 @@ from barsmith.common.environment import Context, Environment
 from barsmith.common.errors import calling
 from barsmith.common.shared_tasks import SharedTasks
 from barsmith.generator.brief import Brief
+from barsmith.generator.decoder import LmStub
 from barsmith.generator.draft import Draft, Line, check_feasible
 from barsmith.generator.palette import Palette
 from barsmith.generator.verses import write_verses
@@ -40,14 +41,10 @@ class Service(generator_pb2_grpc.GeneratorServiceServicer):
         lm = LmServiceStub(self._environment.channel("lm"))
         with calling("lm"):
             named = lm_pb2.ModelRef(name=brief.model)
-            model = (
-                await lm.GetModel(lm_pb2.GetModelRequest(model=named), timeout=context.time_remaining())
-            ).model
+            model = (await lm.GetModel(lm_pb2.GetModelRequest(model=named), timeout=context.time_remaining())).model
             brief.check_against(model)
             if not model.version:
-                async for event in lm.LoadModel(
-                    lm_pb2.LoadModelRequest(model=named), timeout=context.time_remaining()
-                ):
+                async for event in lm.LoadModel(lm_pb2.LoadModelRequest(model=named), timeout=context.time_remaining()):
                     if event.HasField("progress"):
                         yield GenerateResponse(progress=event.progress)
                 model = event.model
@@ -77,9 +74,7 @@ class Service(generator_pb2_grpc.GeneratorServiceServicer):
                     )
                     lines = []
 
-    async def _palette(
-        self, lm: LmServiceStub, model: lm_pb2.Model, brief: Brief, request: GenerateRequest
-    ) -> Palette:
+    async def _palette(self, lm: LmStub, model: lm_pb2.Model, brief: Brief, request: GenerateRequest) -> Palette:
         overrides = list(request.overrides)
         vocabulary = await self._vocabularies.get(
             (model.name, model.version, *((override.word, override.phones) for override in overrides)),

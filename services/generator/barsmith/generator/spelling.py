@@ -51,15 +51,18 @@ class SpellingTrie:
     def first_tokens(self, words: WordSet) -> bytes:
         """The mask of the tokens that start one of `words`."""
         if words not in self._first_tokens:
-            flags = np.zeros(self._token_count, np.bool_)
-            flags[self._columns[0, self._flags(words)[self._words]]] = True
-            self._first_tokens[words] = pack_flags(flags)
+            self._first_tokens[words] = self._mask(self._columns[0, self._flags(words)[self._words]])
         return self._first_tokens[words]
+
+    def whole_words(self) -> bytes:
+        """The mask of the tokens that are a word by themselves."""
+        return self._mask(self._columns[0, self._columns[1] < 0])
 
     def next_tokens(self, node: Node, words: WordSet) -> Tokens:
         """The tokens that lead on from `node` to one of `words`, with repeats."""
         tokens = self._columns[node.depth, node.start : node.stop]
-        return tokens[(tokens >= 0) & self._flags(words)[self._words[node.start : node.stop]]]
+        onward: Tokens = tokens[(tokens >= 0) & self._flags(words)[self._words[node.start : node.stop]]]
+        return onward
 
     def child(self, node: Node, token: int) -> Node:
         column = self._columns[node.depth].data
@@ -70,6 +73,11 @@ class SpellingTrie:
         """The one of `words` that ends at `node`, if any does."""
         spelling = self._spellings[node.start]
         return spelling if self._columns[node.depth, node.start] < 0 and spelling.word in words else None
+
+    def _mask(self, tokens: Tokens) -> bytes:
+        flags = np.zeros(self._token_count, np.bool_)
+        flags[tokens] = True
+        return pack_flags(flags)
 
     def _flags(self, words: WordSet) -> Flags:
         if words not in self._members:

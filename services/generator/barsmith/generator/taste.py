@@ -1,27 +1,26 @@
 """What the beam search prefers among lines that keep every constraint. All amounts are in nats."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from barsmith.generator.draft import Draft
 from barsmith.v1 import rhyme_pb2
 
-K = lambda n, d: float(os.environ.get(n, d))
-# Paid per token, so that a line is not better for being short.
-TOKEN_REWARD = K("TR", 2.0)
+# About what a word costs, so that a line is not better for being short.
+WORD_REWARD = 1.4
 # A forced rhyme shows in the end word's own probability, and a broken phrase in that of the line break.
-END_WORD_WEIGHT = K("EW", 1.5)
-LINE_BREAK_WEIGHT = K("LB", 2.0)
+END_WORD_WEIGHT = 2.0
+LINE_BREAK_WEIGHT = 3.0
 # What the rest of a word usually costs when its first token is not a word that fits.
-UNFINISHED_WORD = K("UW", 4.0)
+UNFINISHED_WORD = 4.0
 
 _WORD_AGAIN_IN_LINE = 6.0
-_WORD_AGAIN_IN_VERSE = K("WA", 2.0)
-_PAIR_AGAIN = K("PA", 2.0)
+_WORD_AGAIN_IN_VERSE = 2.0
+_PAIR_AGAIN = 2.5
 _TRIPLE_AGAIN = 6.0
-_OPENING_AGAIN = K("OA", 1.5)
-_CAPITAL = K("CAP", 2.0)
+_OPENING_AGAIN = 2.5
+_CAPITAL = 2.0
 
 
 class Repetition:
@@ -44,8 +43,8 @@ class Repetition:
         if len(words) == 1:
             cost = _OPENING_AGAIN * self._openings[word]
         else:
-            pair = tuple(words[-2:])
-            cost = _PAIR_AGAIN * self._runs[pair] + _WORD_AGAIN_IN_LINE * (pair in zip(words, words[1:-1]))
+            pair = (words[-2], word)
+            cost = _PAIR_AGAIN * self._runs[pair] + _WORD_AGAIN_IN_LINE * (pair in pairwise(words[:-1]))
             cost += _TRIPLE_AGAIN * (len(words) > 2 and tuple(words[-3:]) in self._runs)
         if not self._flags[word] & rhyme_pb2.WORD_FLAG_FUNCTION:
             cost += _WORD_AGAIN_IN_VERSE * self._runs[word,] + _WORD_AGAIN_IN_LINE * (word in words[:-1])

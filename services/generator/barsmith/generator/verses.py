@@ -5,18 +5,17 @@ from collections import deque
 from collections.abc import AsyncGenerator, Callable
 
 from barsmith.generator.beam_search import beam_search
-from barsmith.generator.decoder import decoding
+from barsmith.generator.decoder import LmStub, decoding
 from barsmith.generator.draft import Draft
 from barsmith.generator.walk_search import VERSES_AT_ONCE, walk_search
 from barsmith.v1 import lm_pb2
-from barsmith.v1.lm_pb2_grpc import LmServiceStub
 
 # With two, the model works on one batch while the generator works on the other.
 _BATCHES_AT_ONCE = 2
 
 
 async def write_verses(
-    lm: LmServiceStub, blank: Draft, time_remaining: Callable[[], float | None]
+    lm: LmStub, blank: Draft, time_remaining: Callable[[], float | None]
 ) -> AsyncGenerator[tuple[int, Draft]]:
     """Yields a verse's seed and its final lines as they grow, until it is finished; then the next verse's."""
     seeds = blank.brief.seeds
@@ -43,7 +42,7 @@ async def write_verses(
 class _Batch:
     """Verses that share a Decode stream."""
 
-    def __init__(self, lm: LmServiceStub, blank: Draft, seeds: range, deadline: float | None) -> None:
+    def __init__(self, lm: LmStub, blank: Draft, seeds: range, deadline: float | None) -> None:
         self.seeds = seeds
         self._drafts = [blank] * len(seeds)
         self._changed = asyncio.Event()
@@ -58,7 +57,7 @@ class _Batch:
             await self._changed.wait()
         return self._drafts[index]
 
-    async def _write(self, lm: LmServiceStub, blank: Draft, deadline: float | None) -> None:
+    async def _write(self, lm: LmStub, blank: Draft, deadline: float | None) -> None:
         vocabulary = blank.palette.vocabulary
         model = vocabulary.model
         opening = lm_pb2.DecodeOpen(

@@ -1,6 +1,5 @@
 """All that the generator knows about one model version: its words, their sounds, and how it spells them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +12,10 @@ from barsmith.common.arrays import unpack_tokens
 from barsmith.common.errors import calling
 from barsmith.common.runs import Hashes, word_hashes
 from barsmith.common.word_table import WordTable, describe_words
+from barsmith.generator.decoder import LmStub, decoding
 from barsmith.generator.spelling import Spelling, SpellingTrie
+from barsmith.generator.topic_bias import OPENINGS, TopicGauge
 from barsmith.v1 import common_pb2, lm_pb2, rhyme_pb2
-from barsmith.v1.lm_pb2_grpc import LmServiceStub
 from barsmith.v1.rhyme_pb2_grpc import RhymeServiceStub
 
 _TEXTS_PER_CALL = 50_000
@@ -29,6 +29,7 @@ class Notation(NamedTuple):
     later_word: SpellingTrie
     comma: int
     full_stops: tuple[int, ...]
+    topic_gauge: TopicGauge
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +56,12 @@ def as_printed(word: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    return (
-        re.sub("[a-z]", lambda letter: letter[0].upper(), text, count=1)
-        if text[0] == "'"
-        else text[0].upper() + text[1:]
-    )
+    first = 2 if text[0] == "'" else 1
+    return text[:first].upper() + text[first:]
 
 
 async def load_vocabulary(
-    lm: LmServiceStub,
+    lm: LmStub,
     rhyme_channel: grpc.aio.Channel,
     model: lm_pb2.Model,
     overrides: Sequence[common_pb2.PronunciationOverride],
@@ -84,17 +82,12 @@ async def load_vocabulary(
         words = [word for word in dict.fromkeys([*common, *own]) if 0 < len(word) <= _MAX_WORD_CHARACTERS]
         notation = await _load_notation(lm, reference, words, model.vocabulary_size)
     with calling("lm"):
-        runs = [
-            batch.hashes
-            async for batch in lm.ReadTrainingRuns(lm_pb2.ReadTrainingRunsRequest(model=reference))
-        ]
+        runs = [batch.hashes async for batch in lm.ReadTrainingRuns(lm_pb2.ReadTrainingRunsRequest(model=reference))]
     table = await describe_words(rhyme_channel, words, overrides)
     return Vocabulary(model, words, table, phrases, np.frombuffer(b"".join(runs), "<u8"), notation)
 
 
-async def _load_notation(
-    lm: LmServiceStub, model: lm_pb2.ModelRef, words: list[str], token_count: int
-) -> Notation:
+async def _load_notation(lm: LmStub, model: lm_pb2.ModelRef, words: list[str], token_count: int) -> Notation:
     async def spell(texts: list[str]) -> tuple[bytes, bytes]:
         with calling("lm"):
             answers = [
@@ -114,4 +107,9 @@ async def _load_notation(
         for form in dict.fromkeys((as_printed(word), capitalised(word)))
     ]
     comma, *full_stops = unpack_tokens((await spell(list(",.!?")))[1]).tolist()
-    return Notation(await trie(first), await trie(later), comma, tuple(full_stops))
+    first_word, later_word = await trie(first), await trie(later)
+    openings = [(await spell([opening]))[1] for opening in OPENINGS]
+    gauge = TopicGauge(openings, later_word.whole_words(), token_count)
+    async with decoding(lm, lm_pb2.DecodeOpen(model=model), None) as decoder:
+        await gauge.calibrate(decoder)
+    return Notation(first_word, later_word, comma, tuple(full_stops), gauge)

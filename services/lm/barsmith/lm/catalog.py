@@ -66,19 +66,13 @@ class Catalog:
 
     def model(self, name: str, version: str = "") -> lm_pb2.Model:
         if (name, version) == (DEFAULT, "") and not self.shelf.find(DEFAULT):
-            return lm_pb2.Model(
-                name=name, kind="pretrained", source=DEFAULT_REPOSITORY, **_ABILITIES["pretrained"]
-            )
+            return lm_pb2.Model(name=name, kind="pretrained", source=DEFAULT_REPOSITORY, **_ABILITIES["pretrained"])
         return describe(self.version(name, version))
 
     def open(self, version: Version) -> tuple[Backend, Hashes]:
         """The model, and the runs of its training text if it has them. Only a neural model imports torch."""
         folder = self.shelf.folder(version)
-        runs = (
-            np.load(folder / RUNS_FILE, mmap_mode="r")
-            if RUNS_FILE in version.checksums
-            else np.empty(0, "<u8")
-        )
+        runs = np.load(folder / RUNS_FILE, mmap_mode="r") if RUNS_FILE in version.checksums else np.empty(0, "<u8")
         if version.metadata["kind"] == "ngram":
             from barsmith.lm.ngram.model import NgramModel
 
@@ -101,9 +95,7 @@ class Catalog:
         from barsmith.lm.ngram import estimate, trie
 
         tokens, vocabulary = estimate.encode(verses)
-        model = estimate.estimate(
-            tokens, len(vocabulary), order, lambda done: report("Counting n-grams", done, order)
-        )
+        model = estimate.estimate(tokens, len(vocabulary), order, lambda done: report("Counting n-grams", done, order))
         with self.shelf.draft() as folder:
             trie.save(folder, model, vocabulary)
             np.save(folder / RUNS_FILE, runs)
@@ -126,9 +118,7 @@ class Catalog:
         torch.set_num_threads(self._threads)
         prompt = files("barsmith.lm.pretrained").joinpath("prompt.txt").read_text(encoding="utf-8")
         with self.shelf.draft() as folder:
-            convert(
-                checkpoint, folder, prompt, lambda done, total: report("Preparing the model", done, total)
-            )
+            convert(checkpoint, folder, prompt, lambda done, total: report("Preparing the model", done, total))
             metadata = {
                 "kind": "pretrained",
                 "vocabulary_size": json.loads((folder / "config.json").read_bytes())["vocab_size"],

@@ -41,9 +41,7 @@ class _Waiting(NamedTuple):
 
 
 class Runner:
-    def __init__(
-        self, model: lm_pb2.Model, backend: Backend, runs: Hashes, thread: ThreadPoolExecutor
-    ) -> None:
+    def __init__(self, model: lm_pb2.Model, backend: Backend, runs: Hashes, thread: ThreadPoolExecutor) -> None:
         self.model, self.backend, self.runs = model, backend, runs
         self.admission = asyncio.Semaphore(_OTHER_STREAMS if model.walks_lines else _NEURAL_STREAMS)
         self._thread = thread

@@ -23,7 +23,7 @@ class Choices(NamedTuple):
     log_mass: float
 
 
-def choose(log_probs: Floats, allowed: Flags, count: int, temperature: float, seed: int) -> Choices:
+def choose(log_probs: Floats, allowed: Flags, bias: Floats, count: int, temperature: float, seed: int) -> Choices:
     """See `Row` in lm.proto. Sampling without replacement is the top of the scores plus Gumbel noise."""
     tokens = np.flatnonzero(allowed)
     scores = log_probs.take(tokens)
@@ -32,7 +32,7 @@ def choose(log_probs: Floats, allowed: Flags, count: int, temperature: float, se
         return Choices(np.empty(0, np.int32), np.empty(0, np.float32), -math.inf)
     log_mass = float(best) + math.log(np.exp(scores - best).sum())
     count = min(count or len(tokens), len(tokens))
-    keys = _keys(scores, tokens, min(count, _SHORTLIST + 1), temperature, np.uint64(seed))
+    keys = _keys(scores + bias.take(tokens), tokens, min(count, _SHORTLIST + 1), temperature, np.uint64(seed))
     contenders = np.flatnonzero(keys > -np.inf)
     chosen = contenders[np.argsort(-keys[contenders], kind="stable")[:count]]
     return Choices(tokens[chosen].astype(np.int32), scores[chosen], log_mass)

@@ -36,12 +36,8 @@ class Service(lm_pb2_grpc.LmServiceServicer):
         self._runners: SharedTasks[Runner] = SharedTasks(_MODELS_KEPT_LOADED)
         self._training = asyncio.Lock()
 
-    async def ListModels(
-        self, request: lm_pb2.ListModelsRequest, context: Context
-    ) -> lm_pb2.ListModelsResponse:
-        names, token = page(
-            await self._compute(self._catalog.shelf.names), request.page_size, request.page_token
-        )
+    async def ListModels(self, request: lm_pb2.ListModelsRequest, context: Context) -> lm_pb2.ListModelsResponse:
+        names, token = page(await self._compute(self._catalog.shelf.names), request.page_size, request.page_token)
         models = [await self._compute(self._catalog.model, name) for name in names]
         return lm_pb2.ListModelsResponse(models=models, next_page_token=token)
 
@@ -82,9 +78,7 @@ class Service(lm_pb2_grpc.LmServiceServicer):
         spellings = await runner.call(partial(runner.backend.spell, texts))
         tokens = list(chain.from_iterable(spellings))
         check_size("texts", len(tokens), 900_000, "tokens")
-        return lm_pb2.SpellResponse(
-            lengths=pack_tokens(list(map(len, spellings))), tokens=pack_tokens(tokens)
-        )
+        return lm_pb2.SpellResponse(lengths=pack_tokens(list(map(len, spellings))), tokens=pack_tokens(tokens))
 
     async def Score(self, request: lm_pb2.ScoreRequest, context: Context) -> lm_pb2.ScoreResponse:
         check_size("verses", len(request.verses), 1000, "entries")
@@ -155,23 +149,17 @@ class Service(lm_pb2_grpc.LmServiceServicer):
             for start in range(0, len(piece), _BYTES_PER_MESSAGE):
                 yield lm_pb2.ExportModelResponse(content=piece[start : start + _BYTES_PER_MESSAGE])
 
-    async def DeleteModel(
-        self, request: lm_pb2.DeleteModelRequest, context: Context
-    ) -> lm_pb2.DeleteModelResponse:
+    async def DeleteModel(self, request: lm_pb2.DeleteModelRequest, context: Context) -> lm_pb2.DeleteModelResponse:
         await self._compute(self._catalog.shelf.remove, request.name)
         return lm_pb2.DeleteModelResponse()
 
     async def _runner(self, model: lm_pb2.ModelRef) -> Runner:
         version = await self._compute(self._catalog.version, model.name, model.version)
-        return await self._runners.get(
-            (version.name, version.id), partial(Runner.load, self._catalog, version)
-        )
+        return await self._runners.get((version.name, version.id), partial(Runner.load, self._catalog, version))
 
 
 def _score(backend: Backend, lines: list[str], topic: str) -> lm_pb2.VerseScore:
-    tokens = np.array(
-        [token for line in backend.spell(lines) for token in (*line, backend.line_break)], np.int32
-    )
+    tokens = np.array([token for line in backend.spell(lines) for token in (*line, backend.line_break)], np.int32)
     check_size("verses.lines", len(tokens), MAX_PREFIX_TOKENS, "tokens in one verse")
     known = backend.token_log_probs(tokens, topic)[tokens != backend.unknown]
     return lm_pb2.VerseScore(

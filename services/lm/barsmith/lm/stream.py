@@ -40,6 +40,7 @@ class Stream:
         # Untouched pages of zeros take no memory.
         self._masks = np.zeros((_MAX_MASK_ID + 1, math.ceil(self._size / 8)), np.uint8)
         self._defined = {0}
+        self._bias = np.zeros(self._size, np.float32)
         self._session = backend.open(opening.topic)
 
     def accept(self, request: lm_pb2.DecodeRequest) -> Step:
@@ -47,12 +48,12 @@ class Stream:
         check_size("walks", len(request.walks), _MAX_ROWS, "entries")
         for mask in request.masks:
             self._define(mask)
+        if request.bias:
+            self._set_bias(request.bias)
         rows = list(request.rows)
         for row in rows:
             self._check(row)
-        check_size(
-            "rows", sum(min(row.count or self._size, self._size) for row in rows), _MAX_CHOICES, "choices"
-        )
+        check_size("rows", sum(min(row.count or self._size, self._size) for row in rows), _MAX_CHOICES, "choices")
         chains = [self._chain(walk) for walk in request.walks]
         prefixes = list(dict.fromkeys(row.prefix for row in rows))
         for prefix in prefixes:
@@ -67,7 +68,12 @@ class Stream:
             allowed[unpack_tokens(row.allowed)] = True
             allowed[unpack_tokens(row.banned)] = False
             chosen = choose(
-                log_probs[step.prefixes[row.prefix]], allowed, row.count, row.temperature, row.seed
+                log_probs[step.prefixes[row.prefix]],
+                allowed,
+                self._bias,
+                row.count,
+                row.temperature,
+                row.seed,
             )
             response.rows.add(
                 tokens=pack_tokens(chosen.tokens),
@@ -87,6 +93,11 @@ class Stream:
         self._masks[mask.id] = bits
         self._defined.add(mask.id)
 
+    def _set_bias(self, packed: bytes) -> None:
+        if len(packed) != self._bias.nbytes or not np.isfinite(bias := np.frombuffer(packed, "<f4")).all():
+            raise invalid("bias", f"must be {self._size:,} finite float32 values")
+        self._bias[:] = bias
+
     def _check(self, row: lm_pb2.Row) -> None:
         if row.mask not in self._defined:
             raise invalid("rows.mask", f"mask {row.mask} has not been defined")
@@ -103,9 +114,7 @@ class Stream:
         check_range("walks.min_length", walk.min_length, 1, len(masks))
         if not self._defined.issuperset(masks):
             raise invalid("walks.masks", f"mask {min(set(masks) - self._defined)} has not been defined")
-        return Chain(
-            self._prefix("walks.prefix", walk.prefix), np.array(masks, np.int32), walk.min_length, walk.seed
-        )
+        return Chain(self._prefix("walks.prefix", walk.prefix), np.array(masks, np.int32), walk.min_length, walk.seed)
 
     def _prefix(self, field: str, packed: bytes) -> Tokens:
         check_size(field, len(packed) // TOKEN_BYTES, MAX_PREFIX_TOKENS, "tokens")

@@ -31,10 +31,7 @@ def arpa_pieces(trie: Trie, vocabulary: Sequence[str]) -> Iterator[bytes]:
             if length < trie.order:
                 columns.append(_log10(trie.backoff[nodes]))
             rows = pc.binary_join_element_wise(*columns, "\t")
-            yield (
-                pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_py().encode()
-                + b"\n"
-            )
+            yield (pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_py().encode() + b"\n")
     yield b"\n\\end\\\n"
 
 

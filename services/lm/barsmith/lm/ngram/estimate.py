@@ -82,9 +82,7 @@ def _count(tokens: Tokens, vocabulary_size: int, order: int, on_level: Callable[
         suffix = np.empty(len(grams), np.int32)
         suffix[index] = gram_at[places + 1]
         parent, token = np.divmod(grams, vocabulary_size)
-        levels.append(
-            _Level(parent.astype(np.int32), suffix, token.astype(np.int32), counts.astype(np.int32))
-        )
+        levels.append(_Level(parent.astype(np.int32), suffix, token.astype(np.int32), counts.astype(np.int32)))
         gram_at = np.zeros_like(tokens)
         gram_at[places] = index
     return levels

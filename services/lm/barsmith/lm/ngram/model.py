@@ -38,9 +38,7 @@ class NgramModel(Backend):
         return _log(query.probabilities_in_turn(self._trie, tokens))
 
     def walk(self, chain: Chain, masks: Octets, widths: Octets) -> Tokens:
-        return walk(
-            self._trie, chain.prefix, chain.masks, chain.min_length, masks, widths, np.uint64(chain.seed)
-        )
+        return walk(self._trie, chain.prefix, chain.masks, chain.min_length, masks, widths, np.uint64(chain.seed))
 
     def export(self) -> Iterator[bytes]:
         from barsmith.lm.ngram.arpa import arpa_pieces

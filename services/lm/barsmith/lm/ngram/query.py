@@ -3,14 +3,25 @@
 A state holds the node of the last k tokens for each k below the order, or -1 if they were never seen together.
 """
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import numpy as np
 from numba import njit
 
 from barsmith.common.arrays import Floats, Tokens
 from barsmith.lm.ngram.trie import VERSE_START, Trie
 
+F = TypeVar("F", bound=Callable[..., Any])
 
-@njit(cache=True, inline="always")
+
+def inner_loop(function: F) -> F:
+    """Compiles a function that allocates nothing. Counting references to arrays would take most of its time."""
+    compiled: F = njit(cache=True, _nrt=False)(function)  # type: ignore[call-overload]
+    return compiled
+
+
+@inner_loop
 def child(trie: Trie, node: int, token: int) -> int:
     if node <= 0:
         return 1 + token if node == 0 else -1
@@ -25,7 +36,7 @@ def child(trie: Trie, node: int, token: int) -> int:
     return int(low) if low < end and trie.token[low] == token else -1
 
 
-@njit(cache=True)
+@inner_loop
 def advance(trie: Trie, state: Tokens, token: int) -> None:
     for length in range(len(state) - 1, 0, -1):
         state[length] = child(trie, state[length - 1], token)
@@ -40,7 +51,7 @@ def state_after(trie: Trie, prefix: Tokens) -> Tokens:
     return state
 
 
-@njit(cache=True)
+@inner_loop
 def probability(trie: Trie, state: Tokens, token: int) -> float:
     total = 0.0
     for context in state:

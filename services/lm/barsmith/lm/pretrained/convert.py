@@ -58,7 +58,5 @@ def _matrix(original: Callable[[str], Tensor], name: str, shape: Shape, tied: bo
         paired = rotated.unflatten(0, (-1, 2, shape.head_size // 2)).transpose(1, 2).flatten(0, 2)
         return torch.cat([paired, weight("self_attn.v_proj")]) * weight("input_layernorm")
     if part == "expand":
-        return torch.cat([weight("mlp.gate_proj"), weight("mlp.up_proj")]) * weight(
-            "post_attention_layernorm"
-        )
+        return torch.cat([weight("mlp.gate_proj"), weight("mlp.up_proj")]) * weight("post_attention_layernorm")
     return weight("self_attn.o_proj" if part == "merge" else "mlp.down_proj")

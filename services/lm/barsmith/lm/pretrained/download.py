@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from tqdm import tqdm
 
 from barsmith.common.errors import FailedPrecondition
 
 _REVISION = "a10cc1512eabd3dde888204e902eca88bddb4951"
+_SECONDS_TO_ANSWER = 60
 _OFFLINE = (
     "Without it you can still use `barsmith analyze`, `rhymes`, `pronounce`, `evaluate` and `corpus`, and write"
     " with a model of your own: `barsmith train ngram --corpus starter --name mine`, then"
@@ -25,19 +26,23 @@ def download(repository: str, on_bytes: Callable[[int, int], None]) -> Path:
         furthest = 0  # some transfers keep two bars
 
         def __init__(self, *args: Any, **settings: Any) -> None:
-            super().__init__(*args, **settings | {"file": io.StringIO(), "disable": False})
+            settings.update(file=io.StringIO(), disable=False)
+            super().__init__(*args, **settings)
 
         def display(self, *args: Any, **settings: Any) -> bool:
             Reporter.furthest = max(Reporter.furthest, int(self.n))
             on_bytes(Reporter.furthest, max(Reporter.furthest, int(self.total or 0)))
             return True
 
+    bars: dict[str, Any] = {"config.json": _Silent, "tokenizer.json": _Silent, "model.safetensors": Reporter}
     try:
-        for file in ("config.json", "tokenizer.json"):
-            hf_hub_download(repository, file, revision=_REVISION, tqdm_class=_Silent)
-        return Path(
-            hf_hub_download(repository, "model.safetensors", revision=_REVISION, tqdm_class=Reporter)
-        ).parent
+        for file, bar in bars.items():
+            path = try_to_load_from_cache(repository, file, revision=_REVISION)
+            if not isinstance(path, str):
+                # With no network this fails at once, where a download would retry for half a minute.
+                get_hf_file_metadata(hf_hub_url(repository, file, revision=_REVISION), timeout=_SECONDS_TO_ANSWER)
+                path = hf_hub_download(repository, file, revision=_REVISION, tqdm_class=bar)
+        return Path(str(path)).parent
     except Exception as failure:  # the hub's transports share no base class
         if isinstance(failure, OSError) and failure.errno and failure.filename:
             raise
@@ -51,4 +56,5 @@ def download(repository: str, on_bytes: Callable[[int, int], None]) -> Path:
 
 class _Silent(tqdm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **settings: Any) -> None:
-        super().__init__(*args, **settings | {"disable": True})
+        settings.update(disable=True)
+        super().__init__(*args, **settings)

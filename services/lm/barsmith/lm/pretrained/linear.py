@@ -53,9 +53,7 @@ class Int8Linear:
     """Integer sums are exact, so their order does not matter."""
 
     def __init__(self, layer: Quantised) -> None:
-        self._packed = torch.ops.onednn.qlinear_prepack(
-            layer.weight, [_ROWS_IN_A_BLOCK, layer.weight.shape[1]]
-        )
+        self._packed = torch.ops.onednn.qlinear_prepack(layer.weight, [_ROWS_IN_A_BLOCK, layer.weight.shape[1]])
         self._scale, self._smoothing = layer.scale.clone(), layer.smoothing.numpy().copy()
         self._no_offsets = torch.zeros(1, dtype=torch.long)
 

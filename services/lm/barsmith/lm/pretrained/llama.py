@@ -86,16 +86,12 @@ class Llama:
             streams.append(self._stream(cache, feed, start))
             outputs += (start + output for output in feed.outputs)
         hidden = self._embeddings[[token for _, feed in feeds for token in feed.tokens]].float()
-        positions = torch.tensor(
-            [place for _, feed in feeds for place in feed.positions], device=hidden.device
-        )
+        positions = torch.tensor([place for _, feed in feeds for place in feed.positions], device=hidden.device)
         angles = positions[:, None] * self._frequencies
         rotation = torch.complex(angles.cos(), angles.sin())
 
         for index, (attend, merge, expand, contract) in enumerate(self._layers):
-            heads = (
-                attend(self._normalise(hidden)).view(len(hidden), -1, self.shape.head_size).transpose(0, 1)
-            )
+            heads = attend(self._normalise(hidden)).view(len(hidden), -1, self.shape.head_size).transpose(0, 1)
             heads = heads.to(torch.float64, memory_format=torch.contiguous_format)
             # The queries and keys are stored with each rotary pair side by side.
             torch.view_as_complex(heads[: -self.shape.key_heads].unflatten(2, (-1, 2))).mul_(rotation)
@@ -113,9 +109,7 @@ class Llama:
         cache.reserve(feed.sees.shape[1])
         bias = torch.where(torch.from_numpy(feed.sees).to(device), 0.0, -torch.inf).double()
         bias = bias.repeat(self.shape.heads // self.shape.key_heads, 1)
-        return _Stream(
-            cache, slice(start, start + len(feed.tokens)), torch.tensor(feed.slots, device=device), bias
-        )
+        return _Stream(cache, slice(start, start + len(feed.tokens)), torch.tensor(feed.slots, device=device), bias)
 
     def _attend(self, heads: Tensor, stream: _Stream, layer: int) -> Tensor:
         queries, keys_and_values = heads[: self.shape.heads], heads[self.shape.heads :]

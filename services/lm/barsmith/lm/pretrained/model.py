@@ -40,9 +40,7 @@ class PretrainedModel(Backend):
             self._tokenizer.encode(part).ids
             for part in (folder / "prompt.txt").read_text(encoding="utf-8").split(" {topic}")
         )
-        self._tokenizer.encode_special_tokens = (
-            True  # from here on, text that looks like a marker is only text
-        )
+        self._tokenizer.encode_special_tokens = True  # from here on, text that looks like a marker is only text
         config = json.loads((folder / "config.json").read_bytes())
         self.vocabulary = [self._tokenizer.decode([token], False) for token in range(config["vocab_size"])]
         [[self.line_break]] = self.spell(["\n"])
@@ -68,9 +66,7 @@ class PretrainedModel(Backend):
         scores = np.empty(len(tokens), np.float32)
         for start in range(0, len(tokens), _TOKENS_SCORED_AT_ONCE):
             places = np.arange(start, min(start + _TOKENS_SCORED_AT_ONCE, len(tokens)))
-            [rows] = self.next_log_probs(
-                [self.prepare(session, [pack_tokens(tokens[:end]) for end in places])]
-            )
+            [rows] = self.next_log_probs([self.prepare(session, [pack_tokens(tokens[:end]) for end in places])])
             scores[places] = rows[places - start, tokens[places]]
         return scores
 
