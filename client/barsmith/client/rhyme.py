@@ -35,9 +35,7 @@ class Rhyme:
 
     def overrides(self) -> list[PronunciationOverride]:
         """The user's saved pronunciations, which travel with every request."""
-        return [
-            PronunciationOverride(word=word, phones=phones) for word, phones in self._saved.read().items()
-        ]
+        return [PronunciationOverride(word=word, phones=phones) for word, phones in self._saved.read().items()]
 
     def set_pronunciation(self, word: str, phones: str) -> pb.PronouncedWord:
         """Saves the user's own pronunciation of a word, in ARPAbet: "T R AY1 N AH0"."""
@@ -92,9 +90,7 @@ class Rhyme:
         with calling("rhyme"):
             return self._stub.FindRhymes(request)
 
-    def analyze(
-        self, verses: str | Iterable[VerseLike], *, metrics: bool = True
-    ) -> Iterator[pb.VerseAnalysis]:
+    def analyze(self, verses: str | Iterable[VerseLike], *, metrics: bool = True) -> Iterator[pb.VerseAnalysis]:
         """The rhymes of each verse. One string is cut into verses at its blank lines."""
         first = pb.AnalyzeRequest(overrides=self.overrides(), skip_metrics=not metrics)
         rest = (pb.AnalyzeRequest(verses=part) for part in _in_messages(verses))

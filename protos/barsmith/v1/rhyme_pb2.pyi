@@ -174,8 +174,8 @@ class DescribeWordsRequest(_message.Message):
     OVERRIDES_FIELD_NUMBER: _builtins.int
     SKIP_GUESSES_FIELD_NUMBER: _builtins.int
     skip_guesses: _builtins.bool
-    """Leaves unsayable the words that only the letter-to-sound model could say. That model is the slow part,
-    so set this for a vocabulary whose guessed words will not be used.
+    """Leaves unsayable the words that are not overrides, slang or CMUdict's, with or without their g. Working
+    those out is the slow part, so set this for a vocabulary whose guessed words will not be used.
     """
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

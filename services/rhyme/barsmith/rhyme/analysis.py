@@ -68,9 +68,7 @@ def template_message(template: templates.Template) -> pb.Template:
 def _metrics_messages(columns: Mapping[str, Array]) -> list[pb.VerseMetrics]:
     names = [name for name in columns if name not in _STYLE_FIELDS]
     own, style = (
-        zip(
-            *(columns[name].astype(int if name in _COUNTS else float).tolist() for name in group), strict=True
-        )
+        zip(*(columns[name].astype(int if name in _COUNTS else float).tolist() for name in group), strict=True)
         for group in (names, _STYLE_FIELDS)
     )
     return [

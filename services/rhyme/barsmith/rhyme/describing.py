@@ -35,9 +35,7 @@ def describe(typed: str, entry: Entry, dictionary: Dictionary) -> Description:
     word, sounds = entry.word, entry.variants[0] if entry.variants else ""
     # Whatever the look-up passed over, such as the brackets of <unk>, would be written too.
     plain = typed.lower().replace("’", "'")
-    swearing, slur = profanity.judge(
-        word if plain == word or not plain.isascii() else plain.strip(_STOPS)[:200]
-    )
+    swearing, slur = profanity.judge(word if plain == word or not plain.isascii() else plain.strip(_STOPS)[:200])
     function = is_function_word(word)
     flags = (
         FUNCTION * function
@@ -46,7 +44,7 @@ def describe(typed: str, entry: Entry, dictionary: Dictionary) -> Description:
         | SWEARING * swearing
         | SLUR * slur
     )
-    onset, ending = split_at_stress(sounds)
+    onset, ending = split_at_stress(sounds) if sounds else ("", "")
     if not ending:
         classes, clashes = _NO_CLASSES, _ZERO * 3
     else:

@@ -53,8 +53,8 @@ def _cluster(links: Links, size: int) -> Array:
     is_near = links.b - links.a <= _NEARBY
     used = strong | (is_near & is_member[links.a] & is_member[links.b])
     a, b = np.append(members[near_a], links.a[used]), np.append(members[near_b], links.b[used])
-    total = np.append(np.zeros(len(near_a)), links.chance[used])
-    count = np.append(np.ones(len(near_a)), ~is_near[used])
+    total: Array = np.append(np.zeros(len(near_a)), links.chance[used])
+    count: Array = np.append(np.ones(len(near_a)), ~is_near[used])
     peak = total
     root = np.arange(size)
     # Only groups that strong links could ever join need weighing.
@@ -110,9 +110,7 @@ def _scheme(batch: Batch, family: Array, rhyme_start: Array) -> Array:
     """Each line takes the first of its closing syllables' families that another line's end also has."""
     last, last_word = batch.line_bounds[1:] - 1, batch.line_word_bounds[1:] - 1
     last_stress = last + 1 - np.maximum(batch.word["rhyme_syllables"][last_word], 1)
-    is_close = (
-        (rhyme_start >= batch.line_bounds[:-1]) & (rhyme_start <= last) & (last - rhyme_start < _LONGEST_TAIL)
-    )
+    is_close = (rhyme_start >= batch.line_bounds[:-1]) & (rhyme_start <= last) & (last - rhyme_start < _LONGEST_TAIL)
     first, second, third = family[[np.where(is_close, rhyme_start, last_stress), last_stress, last],]
     distinct = [first, second * (second != first), third * (third != first) * (third != second)]
     is_shared = np.bincount(np.concatenate(distinct)) > 1

@@ -15,9 +15,9 @@ _SCHWA = VOWELS.index("AH")
 
 def candidates(batch: Batch, scores: SoundScores) -> tuple[Array, Array]:
     """Pairs (a, b) with a before b, in another word of its verse, sorted by b and then by nearness."""
-    room = batch.position - np.searchsorted(batch.syllable_verse, batch.syllable_verse)
-    in_word = batch.position - batch.word_bounds[batch.syllable_word]
-    room, in_word = (np.minimum(column, WINDOW).astype(np.int16)[:, None] for column in (room, in_word))
+    in_verse = batch.position - np.searchsorted(batch.syllable_verse, batch.syllable_verse)
+    into_word = batch.position - batch.word_bounds[batch.syllable_word]
+    room, in_word = (np.minimum(column, WINDOW).astype(np.int16)[:, None] for column in (in_verse, into_word))
     earlier, later = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     for block, band in scores.bands():
         support = np.maximum(band, 0)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from barsmith.rhyme.phones import VOWELS
+from barsmith.rhyme.rules import REACH
 from barsmith.rhyme.shipped import Array
 from barsmith.rhyme.verses import Batch
 
-# How many lines apart two ends are still heard. Any two lines may share a vowel by chance.
-REACH = {"perfect": 16, "slant": 8, "assonance": 4}
 _AA, _AH, _AO, _IH = map(VOWELS.index, ("AA", "AH", "AO", "IH"))
 _SCHWA = len(VOWELS)
 _LONGEST = 16

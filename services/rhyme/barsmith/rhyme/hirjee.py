@@ -77,17 +77,13 @@ def _select(spans: Spans, line: Array) -> Spans:
     kept: list[list[int]] = []
     latest: dict[int, list[int]] = {}
     for block in range(0, len(spans.a), 1 << 16):
-        for a, b, length in zip(
-            *(column[block : block + (1 << 16)].tolist() for column in spans), strict=True
-        ):
+        for a, b, length in zip(*(column[block : block + (1 << 16)].tolist() for column in spans), strict=True):
             distance = b - a
             if length <= longest[b] and distance >= nearest[b]:
                 continue
             longest[b : b + length], nearest[b : b + length] = [length] * length, [distance] * length
             last = latest.get(distance)
-            touches = (
-                last and b <= last[1] + last[2] and lines[a] == lines[last[0]] and lines[b] == lines[last[1]]
-            )
+            touches = last and b <= last[1] + last[2] and lines[a] == lines[last[0]] and lines[b] == lines[last[1]]
             if last and touches and a + length <= last[1]:
                 last[2] = max(last[2], b + length - last[1])
             else:
@@ -142,10 +138,7 @@ def style(batch: Batch, scores: SoundScores, spans: Spans) -> dict[str, Array]:
         "average_end_score": ratio(total(score * is_end), ends),
         "average_end_syllable_score": ratio(total(score * is_end), total(length * is_end)),
         "perfect_rhymes": ratio(total(flaws == 0), rhymes),
-        **{
-            f"{name}_per_rhyme": ratio(total(length.clip(max=5) == n), rhymes)
-            for n, name in enumerate(sizes, 1)
-        },
+        **{f"{name}_per_rhyme": ratio(total(length.clip(max=5) == n), rhymes) for n, name in enumerate(sizes, 1)},
         **{name: ratio(value, lines) for name, value in per_line.items()},
     }
 

@@ -39,8 +39,8 @@ class Entry(NamedTuple):
 # Words of their own, not a dropped g, unless an apostrophe says so.
 _ENDS_IN_IN = frozenset(("basin", "raisin", "martin", "coffin", "puffin", "bobbin", "griffin", "robin"))
 _LETTER_NAMES = (
-    "EY1,B IY1,S IY1,D IY1,IY1,EH1 F,JH IY1,EY1 CH,AY1,JH EY1,K EY1,EH1 L,EH1 M,EH1 N,OW1,P IY1,K Y UW1,AA1 R,"
-    "EH1 S,T IY1,Y UW1,V IY1,D AH1 B AH0 L Y UW0,EH1 K S,W AY1,Z IY1"
+    "EY1,B IY1,S IY1,D IY1,IY1,EH1 F,JH IY1,EY1 CH,AY1,JH EY1,K EY1,EH1 L,EH1 M,EH1 N,OW1,P IY1,K Y UW1,"
+    "AA1 R,EH1 S,T IY1,Y UW1,V IY1,D AH1 B AH0 L Y UW0,EH1 K S,W AY1,Z IY1"
 )
 _LETTERS = str.maketrans({chr(97 + n): encode(name) for n, name in enumerate(_LETTER_NAMES.split(","))})
 _SYMBOLS = {"&": "and", "+": "plus", "@": "at"}
@@ -62,8 +62,8 @@ class Lexicon:
     def __init__(self, dictionary: Dictionary, overrides: Mapping[str, Sounds]) -> None:
         self.dictionary, self.overrides = dictionary, overrides
 
-    def look_up(self, spellings: Iterable[str], *, guess: bool = True) -> list[Entry]:
-        """Spellings are normalised. Without `guess`, a word that needs a guess has no sounds."""
+    def look_up(self, spellings: Iterable[str]) -> list[Entry]:
+        """Spellings are normalised."""
         spellings = list(spellings)
         unknown: set[str] = set()
 
@@ -73,13 +73,16 @@ class Lexicon:
 
         # The model is quick only on many words at once: first learn which it is needed for.
         entries = [self._resolve(spelling, note) for spelling in spellings]
-        guesses = self.dictionary.letter_to_sound.guess(list(unknown)) if guess and unknown else {}
+        guesses = self.dictionary.letter_to_sound.guess(list(unknown)) if unknown else {}
         for index, entry in enumerate(entries):
             if entry.source == Source.GUESS:
-                again = self._resolve(spellings[index], guesses.__getitem__) if guess else None
-                said = again and again.variants[0]
-                entries[index] = again if again and said else Entry(entry.word, (), Source.NONE)
+                guessed = self._resolve(spellings[index], guesses.__getitem__)
+                entries[index] = guessed if guessed.variants[0] else Entry(entry.word, (), Source.NONE)
         return entries
+
+    def look_up_known(self, spellings: Iterable[str]) -> list[Entry]:
+        """Only the sources up to the dictionary answer."""
+        return [self._known(word) or Entry(word, (), Source.NONE) for word in map(str.lower, spellings)]
 
     def _resolve(self, spelling: str, guess: Callable[[str], Sounds]) -> Entry:
         word = spelling.lower()
@@ -108,9 +111,7 @@ class Lexicon:
             if full and _HAS_VOWEL(full.word[:-3]) and (commonness <= full.commonness + 5 or not variants):
                 said = dict.fromkeys(sounds[:-2] + _IN for sounds in full.variants if sounds.endswith(_NG))
                 if said:
-                    return Entry(
-                        word, tuple(said), Source.DROPPED_G, commonness or full.commonness, full.stem
-                    )
+                    return Entry(word, tuple(said), Source.DROPPED_G, commonness or full.commonness, full.stem)
         return Entry(word, variants, Source.DICTIONARY, commonness, stem) if variants else None
 
     def _derive(self, spelling: str, word: str, guess: Callable[[str], Sounds]) -> Entry:
@@ -120,9 +121,7 @@ class Lexicon:
             if "*" in word and (uncensored := _uncensor(word)):
                 return self._resolve(uncensored, guess)._replace(source=Source.GUESS)
             if ways := numerals.readings(word):
-                said = (
-                    "".join(self._resolve(part, guess).variants[0] for part in way.split()) for way in ways
-                )
+                said = ("".join(self._resolve(part, guess).variants[0] for part in way.split()) for way in ways)
                 return Entry(word, tuple(dict.fromkeys(said))[:_MAX_VARIANTS], Source.NUMBER, stem=word)
             if word != word.strip("'"):  # quotation marks, or the apostrophe of 'round and kings'
                 opened = self._known(word.lstrip("'")) or self._known(word.rstrip("'"))
@@ -173,9 +172,7 @@ def _spelled_out(word: str, letters: str) -> Entry:
 
 def _uncensor(word: str) -> str:
     pattern = re.compile(re.escape(word.rstrip("'")).replace(r"\*", "."))
-    forms = (
-        stem + ending for stem in _CENSORED for ending in ("", "s", "es", "ed", "er", "ers", "in", "ing")
-    )
+    forms = (stem + ending for stem in _CENSORED for ending in ("", "s", "es", "ed", "er", "ers", "in", "ing"))
     return next(filter(pattern.fullmatch, forms), "")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-_SMALL = re.findall(
+_SMALL: list[str] = re.findall(
     r"\w+",
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
     " seventeen eighteen nineteen",
@@ -48,9 +48,7 @@ def _whole(digits: str, *, is_amount: bool) -> list[str]:
         return ["double oh seven" if digits == "007" else _digits(digits)]
     number = int(digits)
     counted = _cardinal(number)
-    ways = (
-        [f"a {counted[4:]}", counted, counted[4:]] if number >= 100 and counted[:4] == "one " else [counted]
-    )
+    ways = [f"a {counted[4:]}", counted, counted[4:]] if number >= 100 and counted[:4] == "one " else [counted]
     if len(digits) == 4 and number % 100 == 0 and number % 1000:
         return [f"{_pair(digits[:2])} hundred", *ways]
     if is_amount or number < 100 or number % 100 == 0:
@@ -84,4 +82,4 @@ def _digits(digits: str) -> str:
 
 def _ordinal(cardinal: str) -> str:
     head, space, last = cardinal.rpartition(" ")
-    return head + space + _ORDINALS.get(last, re.sub("y$", "ie", last) + "th")
+    return f"{head}{space}{_ORDINALS.get(last) or re.sub('y$', 'ie', last) + 'th'}"

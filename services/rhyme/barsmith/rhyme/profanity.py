@@ -1,7 +1,7 @@
 """Swearing and slurs, in any inflection or respelling. It errs towards flagging."""
 
 import re
-from itertools import product
+from itertools import combinations, product
 
 from barsmith.rhyme.shipped import read_sections
 
@@ -31,11 +31,11 @@ class Filter:
         ]
         words = [*entries("words"), *entries("verbs"), *verbs]
         self._words = frozenset(form for word in words for form in _with_plurals(word)) - _INNOCENT
-        self.phrases = [
+        self.phrases = dict.fromkeys(
             " ".join(choice)
             for line in _SECTIONS[f"{level} phrases"]
             for choice in product(*(place.split("/") for place in line.split()))
-        ]
+        )
 
     def catches(self, spelling: str) -> bool:
         return bool(spelling in self._words or self._start.match(spelling) or self._inside.search(spelling))
@@ -56,9 +56,7 @@ def judge(word: str) -> tuple[bool, bool]:
     if word.isalpha() and not _STRETCH.search(word):
         return SWEARING.catches(word), SLURS.catches(word)
     spellings = _respellings(word) - _INNOCENT
-    return bool(_MASKED.search(word)) or any(map(SWEARING.catches, spellings)), any(
-        map(SLURS.catches, spellings)
-    )
+    return bool(_MASKED.search(word)) or any(map(SWEARING.catches, spellings)), any(map(SLURS.catches, spellings))
 
 
 def _respellings(word: str) -> set[str]:
@@ -71,7 +69,11 @@ def _respellings(word: str) -> set[str]:
     return {_STRETCH.sub(kept, part) for part in plain for kept in (r"\1", r"\1\1", r"\g<0>")}
 
 
-def is_clean(text: str) -> bool:
-    return not any(any(judge(word)) for word in text.split()) and not any(
-        f" {phrase} " in f" {text} " for phrase in (*SWEARING.phrases, *SLURS.phrases) if " " in text
-    )
+def level_of(text: str) -> int:
+    """For a short phrase: 2 if it holds a slur, 1 if swearing, and otherwise 0."""
+    words = text.split()
+    runs = {" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)}
+    swearing, slurs = zip(*map(judge, words), strict=True)
+    if any(slurs) or any(run in SLURS.phrases for run in runs):
+        return 2
+    return int(any(swearing) or any(run in SWEARING.phrases for run in runs))

@@ -33,9 +33,7 @@ def _read_override(override: PronunciationOverride) -> tuple[str, Sounds]:
         raise invalid("overrides", f"{shown!r} is not one word in the Latin alphabet")
     for phone in phones:
         if phone in VOWELS:
-            problem = (
-                f"the vowel {phone} needs its stress: {phone}1 (stressed), {phone}2 (secondary) or {phone}0"
-            )
+            problem = f"the vowel {phone} needs its stress: {phone}1 (stressed), {phone}2 (secondary) or {phone}0"
             raise invalid("overrides", f"in {shown!r}, {problem}")
         if phone not in CODE:
             problem = f"{phone[:20]!r} is not an ARPAbet phone; tryna, for one, is T R AY1 N AH0"
@@ -48,7 +46,8 @@ def _read_override(override: PronunciationOverride) -> tuple[str, Sounds]:
 
 async def gather(requests: AsyncIterator[Request], most_bytes: int) -> list[Request]:
     """A whole stream, which is refused as soon as it passes the limit."""
-    gathered, size = [], 0
+    gathered: list[Request] = []
+    size = 0
     async for request in requests:
         size += sum(max(1, len(verse.text.encode()) + len(verse.heading_lines)) for verse in request.verses)
         if size > most_bytes:

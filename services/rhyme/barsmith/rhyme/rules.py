@@ -27,6 +27,9 @@ CONSONANT_CLASSES = {
     "glides": ("W", "Y"),
 }
 
+# How many lines apart two ends are still heard. Any two lines may share a vowel by chance.
+REACH = {"perfect": 16, "slant": 8, "assonance": 4}
+
 _WEAK = ("AH0", "IH0")
 _EXACT = {v + s: v + s if v + s in _WEAK else f"{v}1" for v in VOWELS for s in "012"}
 _MERGED = {phone: {"AO1": "AA1", "IH0": "AH0"}.get(exact, exact) for phone, exact in _EXACT.items()}
@@ -37,9 +40,7 @@ _TO_MERGED = str.maketrans({CODE[a]: CODE[b] for a, b in _MERGED.items()})
 _CONSONANT_CODES = "".join(CODE[phone] for phone in CONSONANTS)
 _OR = frozenset(CODE[f"AO{stress}"] + CODE["R"] for stress in "12")
 
-_LAST_STRESS = [
-    re.compile(f"((?:.*{VOWEL})?)({CONSONANT}*)({vowel_with(stress)}.*)", re.DOTALL) for stress in "12"
-]
+_LAST_STRESS = [re.compile(f"((?:.*{VOWEL})?)({CONSONANT}*)({vowel_with(stress)}.*)", re.DOTALL) for stress in "12"]
 _SUFFIX = re.compile(
     r"(ilit|alit|arit|ivit|icit|osit|idit|olog|ograph|ocrac|onom)(?:y|ies|ists?|ers?)$"
     r"|(ation|ition|ution|ician|arian|ometer|ologic|istic|atic|etic|ific)(?:s|al|ally|ist|ists)?$"

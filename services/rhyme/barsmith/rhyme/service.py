@@ -51,16 +51,12 @@ class Service:
         return await self._environment.compute(self._pronounce, request)
 
     async def FindRhymes(self, request: pb.FindRhymesRequest, _: Context) -> pb.FindRhymesResponse:
-        return await self._environment.compute(
-            lambda: self._search.find(request, self._lexicon(request.overrides))
-        )
+        return await self._environment.compute(lambda: self._search.find(request, self._lexicon(request.overrides)))
 
     async def Analyze(
         self, requests: AsyncIterator[pb.AnalyzeRequest], _: Context
     ) -> AsyncIterator[pb.AnalyzeResponse]:
-        async for response in self._environment.compute_each(
-            self._analyse(await gather(requests, 5_000_000))
-        ):
+        async for response in self._environment.compute_each(self._analyse(await gather(requests, 5_000_000))):
             yield response
 
     async def MeasureVerses(self, request: pb.MeasureVersesRequest, _: Context) -> pb.MeasureVersesResponse:
@@ -98,9 +94,7 @@ class Service:
 
         return Vocabulary(Lexicon(self._dictionary, dict(overrides)))
 
-    def _batches(
-        self, verses: Iterable[pb.VerseText], overrides: Sequence[PronunciationOverride]
-    ) -> Iterator["Batch"]:
+    def _batches(self, verses: Iterable[pb.VerseText], overrides: Sequence[PronunciationOverride]) -> Iterator["Batch"]:
         from barsmith.rhyme.verses import Verse, in_batches
 
         return in_batches(map(Verse._make, read_verses(verses)), self._vocabulary(read_overrides(overrides)))
@@ -109,9 +103,8 @@ class Service:
         from barsmith.rhyme.describing import describe
 
         typed = list(request.words)
-        entries = self._lexicon(request.overrides).look_up(
-            map(normalise, typed), guess=not request.skip_guesses
-        )
+        lexicon = self._lexicon(request.overrides)
+        entries = (lexicon.look_up_known if request.skip_guesses else lexicon.look_up)(map(normalise, typed))
         words = [describe(word, entry, self._dictionary) for word, entry in zip(typed, entries, strict=True)]
         return pb.DescribeWordsResponse(
             phones=[decode(word.sounds) for word in words],
@@ -143,9 +136,7 @@ class Service:
         from barsmith.rhyme.analysis import analyse
 
         first = requests[0] if requests else pb.AnalyzeRequest()
-        for batch in self._batches(
-            (verse for request in requests for verse in request.verses), first.overrides
-        ):
+        for batch in self._batches((verse for request in requests for verse in request.verses), first.overrides):
             yield from analyse(batch, with_metrics=not first.skip_metrics)
 
     def _measure(self, request: pb.MeasureVersesRequest) -> Iterator[list[pb.VerseMetrics]]:
@@ -158,9 +149,7 @@ class Service:
 
         return describe_flow(next(self._batches([request.verse], request.overrides)))
 
-    def _extract_templates(
-        self, requests: list[pb.ExtractTemplatesRequest]
-    ) -> Iterator[pb.ExtractTemplatesResponse]:
+    def _extract_templates(self, requests: list[pb.ExtractTemplatesRequest]) -> Iterator[pb.ExtractTemplatesResponse]:
         from barsmith.rhyme.analysis import template_message
         from barsmith.rhyme.templates import TemplateCollector
 

@@ -13,9 +13,7 @@ WINDOW = 48
 _TABLES = read_arrays("sound-scores.npz")
 VOWEL_SCORES, CODA_SCORES = _TABLES["vowels"], _TABLES["codas"]
 # By vowel and whether it is stressed.
-_NUCLEI = (VOWEL_SCORES[:, None, :, None] + _TABLES["stresses"][None, :, None, :]).reshape(
-    2 * len(VOWEL_SCORES), -1
-)
+_NUCLEI = np.kron(VOWEL_SCORES, np.ones((2, 2), np.float32)) + np.tile(_TABLES["stresses"], VOWEL_SCORES.shape)
 _BLOCK = 1024
 
 
@@ -27,7 +25,7 @@ class SoundScores:
         self._coda = batch.syllable["coda"].astype(np.intp)
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return self.nuclei(a, b) + self.codas(a, b)
+        return np.asarray(self.nuclei(a, b) + self.codas(a, b))
 
     def nuclei(self, a: Array, b: Array) -> Array:
         return _look_up(_NUCLEI, self._nucleus, a, b)
@@ -53,4 +51,4 @@ class SoundScores:
 
 
 def _look_up(table: Array, column: Array, a: Array, b: Array) -> Array:
-    return table.take(column.take(a, mode="clip") * len(table) + column.take(b, mode="clip"))
+    return np.asarray(table.take(column.take(a, mode="clip") * len(table) + column.take(b, mode="clip")))

@@ -13,10 +13,10 @@ _CORE = re.compile(r"(?:(?<![\w.])[$#.](?=\d)|')?[^\W_](?:.*[^\W_])?['%]?|^[&@+]
 _LONG_STRETCH = re.compile(r"([a-zA-Z])\1{3,}")
 _QUOTES = str.maketrans("’‘ʼ`´′", "''''''")
 _VOWEL_LETTERS = re.compile(
-    r"(?<!q)[aeiou][aeiou]*(?:[yw](?![aeiou]))?|(?<=qu)[aeiou]+y?|y(?![aeiou])|(?<=[^aeiou])y"
+    r"(?<=[^aeiouylrw])le(?=[sd]?$)|(?<!q)[aeiou][aeiou]*(?:[yw](?![aeiou]))?|(?<=qu)[aeiou]+y?|y(?![aeiou])|(?<=[^aeiou])y"
 )
 _SILENT_E = re.compile(r"(?<=[^aeiouy])e(?=[sd]?\b|ly|ment|ful|less|ness)")
-_OPENING = re.compile(r"(?:s[tc]r|[bcfgp][lr]|[dt]r|[cpstw]h|qu|[dktz]l(?=e[sd]?$)|[^\W_])?$")
+_OPENING = re.compile(r"(?:s[tc]r|[bcfgp][lr]|[dt]r|[cpstw]h|qu|[^\W_])?$")
 
 
 def find_core(token: str) -> tuple[int, str]:
@@ -39,11 +39,7 @@ def to_ascii(core: str) -> str:
 
 
 def normalise(token: str) -> str:
-    return (
-        token
-        if token.isascii() and token.isalpha() and len(token) <= MAX_LETTERS
-        else to_ascii(find_core(token)[1])
-    )
+    return token if token.isascii() and token.isalpha() and len(token) <= MAX_LETTERS else to_ascii(find_core(token)[1])
 
 
 @cache

@@ -89,10 +89,8 @@ def _patterns(batch: Batch) -> Iterator[tuple[Pattern, slice]]:
     )
     words_a, words_b = word[a + length - 1] - word[a] + 1, word[b + length - 1] - word[b] + 1
     keep = (words_a == words_b) & (word[a] != word[b])
-    links = defaultdict(list)
-    for x, y, words in zip(
-        word[a][keep].tolist(), word[b][keep].tolist(), words_a[keep].tolist(), strict=True
-    ):
+    links: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
+    for x, y, words in zip(word[a][keep].tolist(), word[b][keep].tolist(), words_a[keep].tolist(), strict=True):
         links[word_line[x], word_line[y]] += [(x + step, y + step) for step in range(words)]
     for first, second in [lines for lines in links if lines[0] != lines[1]]:
         start, middle, end = line_words[first : second + 2]
@@ -107,7 +105,6 @@ def _patterns(batch: Batch) -> Iterator[tuple[Pattern, slice]]:
         if middle - 1 in groups and groups[middle - 1] is groups.get(end - 1):
             numbers: dict[int, int] = {}
             pattern = tuple(
-                numbers.setdefault(groups[at][0], len(numbers) + 1) if at in groups else 0
-                for at in range(start, end)
+                numbers.setdefault(groups[at][0], len(numbers) + 1) if at in groups else 0 for at in range(start, end)
             )
             yield (pattern[: middle - start], pattern[middle - start :]), slice(start, end)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from barsmith.rhyme.readings import choose_readings
 from barsmith.rhyme.shipped import Array
 from barsmith.rhyme.words import SILENT, SYLLABLE, WORD, Reading, Vocabulary
 
@@ -17,7 +18,6 @@ _ASIDE = re.compile(r"[(\[{](?:[^()\[\]{}]++|[(\[{][^()\[\]{}]*+[)\]}])*+[)\]}]"
 _NOT_SPACE = re.compile(r"\S")
 _BATCH_CHARACTERS = 150_000
 _MASK = "\x00"
-_NEARBY_WORDS, _NEARBY_LINES = 16, 4
 
 
 class Verse(NamedTuple):
@@ -56,7 +56,9 @@ class Batch:
         self.line_verse = np.searchsorted(tokens.verse_lines, self.line_number, "right") - 1
         self.word_verse = self.line_verse[self.word_line]
         self.line_word_bounds = bounds(np.bincount(self.word_line))
-        self._choose_readings(table)
+        tokens.reading[self.word_token] = choose_readings(
+            tokens.reading[self.word_token], table, tokens.has_alternative, self.word_verse, self.line_word_bounds
+        )
 
         reading = tokens.reading[self.word_token]
         self.word = {name: table[name][reading] for name in WORD.names or ()}
@@ -68,9 +70,7 @@ class Batch:
         self.position = np.arange(len(self.syllable_word))
 
         syllables = np.frombuffer(b"".join([reading.syllables for reading in tokens.readings]), SYLLABLE)
-        rows = (bounds(table["syllables"])[reading] - self.word_bounds[:-1])[
-            self.syllable_word
-        ] + self.position
+        rows = (bounds(table["syllables"])[reading] - self.word_bounds[:-1])[self.syllable_word] + self.position
         self.syllable = {name: syllables[name][rows] for name in SYLLABLE.names or ()}
         self.is_weak = ((self.word["function"] > 0) & (self.word["syllables"] == 1))[self.syllable_word]
         """A function word of one syllable, whose stress in the dictionary means nothing."""
@@ -85,41 +85,6 @@ class Batch:
         lines = self.per_verse(self.line_verse)
         mean = ratio(self.per_verse(self.line_verse, of_lines), lines)
         return np.sqrt(ratio(self.per_verse(self.line_verse, (of_lines - mean[self.line_verse]) ** 2), lines))
-
-    def _choose_readings(self, table: Array) -> None:
-        """Reads live, wind and again in the way that rhymes with a nearby line end, or else a nearby word."""
-        readings = self.tokens.reading[self.word_token]
-        has_next = self.tokens.has_alternative
-        words = np.flatnonzero(has_next[readings])
-        ends = self.line_word_bounds[1:] - 1
-        near = words[:, None] + np.r_[-_NEARBY_WORDS:0, 1 : _NEARBY_WORDS + 1]
-        near = near.clip(0, len(readings) - 1)
-        lines = self.word_line[words]
-        near_ends = ends[
-            (lines[:, None] + np.r_[-_NEARBY_LINES:0, 1 : _NEARBY_LINES + 1]).clip(0, len(ends) - 1)
-        ]
-
-        def support(candidate: Array, others: Array, key: str) -> Array:
-            partner = readings[others]
-            return np.asarray(
-                (table[key][partner] == table[key][candidate, None])
-                & (table["stem"][partner] != table["stem"][candidate, None])
-                & (table["function"][partner] == 0)
-                & (self.word_verse[others] == self.word_verse[words, None])
-            ).any(1)
-
-        candidate, best = readings[words], np.full(len(words), -1)
-        alive = np.ones(len(words), bool)
-        while alive.any():
-            score = 2 * (support(candidate, near_ends, "assonance") & (ends[lines] == words))
-            score += support(candidate, near, "slant")
-            better = alive & (score > best)
-            self.tokens.reading[self.word_token[words[better]]], best[better] = (
-                candidate[better],
-                score[better],
-            )
-            alive &= has_next[candidate]
-            candidate = candidate + alive
 
 
 def bounds(sizes: Array | Sequence[int]) -> Array:

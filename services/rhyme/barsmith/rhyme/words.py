@@ -31,9 +31,7 @@ _CODA_IDS = {coda: index for index, coda in enumerate(CODAS)}
 _FIRST_VOWEL = ord(CODE["AA0"])
 _pack_word = struct.Struct(f"{WORD.itemsize // 8}q").pack
 # For rap's common words: ten times the log-odds of ending and of starting a line, against the average word.
-_LINE_HABITS = {
-    word: (int(end), int(start)) for word, end, start in map(str.split, read_lines("line-habits.txt.gz"))
-}
+_LINE_HABITS = {word: (int(end), int(start)) for word, end, start in map(str.split, read_lines("line-habits.txt.gz"))}
 _CACHED_TOKENS, _LONGEST_TOKEN = 100_000, 500
 
 
@@ -70,10 +68,7 @@ class Vocabulary:
         known = self._tokens
         cores = {token: find_core(token) for token in tokens if token not in known}
         # Time and time are one word; MC and mc may not be.
-        forms = {
-            core: core.lower() if core[1:].islower() and core.isascii() else core
-            for _, core in cores.values()
-        }
+        forms = {core: core.lower() if core[1:].islower() and core.isascii() else core for _, core in cores.values()}
         new = [form for form in dict.fromkeys(forms.values()) if form not in known]
         for form, entry in zip(new, self.lexicon.look_up(map(to_ascii, new)), strict=True):
             known[form] = Token(0, _readings(form, entry)) if entry.variants else SILENT
@@ -121,13 +116,13 @@ def _reading(core: str, entry: Entry, sounds: Sounds, function: bool) -> Reading
     for (onset, vowel, coda), after, span in zip(
         syllables, following, syllable_spans(core, len(syllables)), strict=False
     ):
-        numbers += _syllable_numbers(onset, vowel, coda, after)
+        numbers += syllable_numbers(onset, vowel, coda, after)
         numbers += span
     return Reading(sounds, decode(sounds), record, array("i", numbers).tobytes())
 
 
 @lru_cache(maxsize=1 << 16)
-def _syllable_numbers(onset: Sounds, vowel: Sounds, coda: Sounds, after: Sounds) -> tuple[int, ...]:
+def syllable_numbers(onset: Sounds, vowel: Sounds, coda: Sounds, after: Sounds) -> tuple[int, ...]:
     """The coda takes the first half of the consonants up to the word's next vowel: kit-chen, not ki-tchen."""
     between = coda + after
     heard = between[: (len(between) + 1) // 2] if after else coda
