@@ -1,6 +1,6 @@
 """Generation beside its peers: warm, from a server process, over loopback gRPC. Linux only, for the memory.
 
-    python -m benchmarks.generation CORPUS [ngram] [default] [guarantees]
+    python -m benchmarks.generation CORPUS [ngram] [arpa] [default] [guarantees]
 
 CORPUS is anything that `barsmith corpus add` reads. It goes into a temporary store.
 """
@@ -79,10 +79,28 @@ def ngram(home):
         print(f"  held-out perplexity: {perplexity(held_out):.0f}")
         peer = Markovify(line for verse in client.corpora.verses("rap", split="train") for line in verse.lines)
     random.seed(0)
-    rejection = median_ms(lambda _: peer.by_rejection(), 15)
+    rejection = median_ms(lambda _: peer.by_rejection(), 41)
     reversed_ms = median_ms(lambda _: peer.reversed_from_the_rhyme(), 500)
     print(f"markovify with rejection: {rejection:,.0f} ms, {rejection / ours:.0f} times barsmith's one verse")
     print(f"markovify reversed: {reversed_ms:.2f} ms, {reversed_ms / batch:.2f} times barsmith's verse in a batch")
+
+
+def arpa(home):
+    import kenlm
+
+    file = f"{home}/rap6.arpa"
+    print(
+        f"export: {seconds(command, home, 'models', 'export', 'rap6', file):.1f} s, {Path(file).stat().st_size:,} bytes"
+    )
+    theirs, worst = kenlm.Model(file), 0.0
+    with Client(home=home) as client:
+        verses = [verse.lines for verse in client.corpora.verses("rap", split="test")]
+        scores = list(client.models.score("rap6", verses))
+    for lines, score in zip(verses, scores, strict=True):
+        text = " ".join(word for line in lines for word in (*line.split()[::-1], "<n>"))
+        log10 = sum(log10 for log10, _, unknown in theirs.full_scores(text, eos=False) if not unknown)
+        worst = max(worst, abs(log10 * math.log(10) - score.log_prob))
+    print(f"kenlm on {len(verses):,} held-out verses: no verse's log-probability differs by more than {worst:.1g}")
 
 
 def cold_ms(home, *options, repeats=5):
@@ -133,7 +151,7 @@ def default(home):
         stock = AutoModelForCausalLM.from_pretrained(model.source, dtype=precision)
         cache = stock(torch.tensor([prompt + prefix])).past_key_values
         cache.batch_repeat_interleave(ROWS)
-        times = [seconds(lambda: stock(column[:, None], past_key_values=cache)) for column in rows.T]  # noqa: B023
+        times = [seconds(lambda: stock(column[:, None], cache=cache)) for column in rows.T]  # noqa: B023
         theirs = 1000 * statistics.median(times[1:])
         print(f"transformers, {precision}, the same step: {theirs:.0f} ms, {theirs / ours:.1f} times barsmith's")
     total = 0.0
@@ -143,9 +161,7 @@ def default(home):
     tokens = sum(map(len, texts))
     assert tokens == sum(score.tokens for score in scores)
     theirs, ours = math.exp(total / tokens), perplexity(scores)
-    print(
-        f"held-out perplexity, {tokens:,} tokens: {ours:.2f}, against {theirs:.2f} in float32 ({ours / theirs - 1:+.2%})"
-    )
+    print(f"held-out perplexity, {tokens:,} tokens: {ours:.2f}; float32: {theirs:.2f} ({ours / theirs - 1:+.2%})")
 
 
 def guarantees(home):
@@ -195,8 +211,8 @@ def main(corpus, *parts):
         print(
             f"training order 6: {seconds(command, home, 'train', 'ngram', '--corpus', 'rap', '--name', 'rap6'):.1f} s"
         )
-        for part in parts or ("ngram", "default", "guarantees"):
-            {"ngram": ngram, "default": default, "guarantees": guarantees}[part](home)
+        for part in parts or ("ngram", "arpa", "default", "guarantees"):
+            {"ngram": ngram, "arpa": arpa, "default": default, "guarantees": guarantees}[part](home)
 
 
 if __name__ == "__main__":

@@ -103,6 +103,15 @@ def test_walks_keep_to_their_masks_and_lengths(lm, stocked):
         assert all(token in sets.get(chain[start], [token]) for token, start in zip(tokens, starts, strict=True))
 
 
+def test_a_following_walk_is_the_walk_after_the_line_before(lm, stocked):
+    model = stocked.models.get("words")
+    line = {"masks": [1] * 5, "min_length": 3, "seed": 4}
+    with stream(lm, model, widths=bytes([0] * 4 + [1] * (model.vocabulary_size - 4))) as step:
+        first, second = step(walks=[{"prefix": packed([8]), **line}, {"follows_last": True, **line}]).walks
+        [apart] = step(walks=[{"prefix": packed([8]) + first + packed([model.line_break]), **line}]).walks
+    assert first != second == apart
+
+
 @pytest.mark.parametrize("allowed", [range(4, 40), range(4, 3000)], ids=["scored", "by rejection"])
 def test_a_one_word_walk_is_weighted_by_the_word_and_its_line_break(lm, stocked, allowed):
     """Of several samples one is kept, so the expectation is simulated from the model's own rows."""

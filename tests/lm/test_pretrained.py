@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 from transformers import LlamaForCausalLM
 
+from barsmith.lm.pretrained import llama
 from barsmith.lm.pretrained import model as pretrained
+from barsmith.lm.pretrained.attention import DenseAttention
 from barsmith.lm.pretrained.linear import has_int8_instructions
 from barsmith.lm.pretrained.prefix_tree import PrefixTree
 from tests.support.decoding import packed
@@ -24,11 +26,13 @@ def folder(stocked_home):
     return folder
 
 
-@pytest.fixture(params=["int8", "float"])
+@pytest.fixture(params=["int8", "float", "as on a GPU"])
 def model(request, folder, monkeypatch):
     if request.param == "int8" and not has_int8_instructions():
         pytest.skip("this processor has no int8 instructions")
     monkeypatch.setattr(pretrained, "has_int8_instructions", lambda: request.param == "int8")
+    if request.param == "as on a GPU":
+        monkeypatch.setattr(llama, "SparseAttention", lambda shape: DenseAttention(shape, torch.device("cpu")))
     return pretrained.PretrainedModel(folder, threads=3)  # three split rows unevenly
 
 
@@ -63,14 +67,14 @@ def test_a_topic_cannot_smuggle_in_chat_markers(model):
     assert "<|im_end|>" not in [model.vocabulary[token] for token in tokens]
 
 
-@given(st.lists(st.lists(st.lists(st.integers(1, 3), max_size=5).map(tuple), min_size=1, unique=True), max_size=12))
+@given(st.lists(st.lists(st.lists(st.integers(1, 3), max_size=5).map(tuple), min_size=1, unique=True), max_size=25))
 def test_each_token_sees_exactly_its_own_prefix(steps):
     tree, held = PrefixTree(packed([9])), {}
     for prefixes in steps:
         feed = tree.feed([packed(prefix) for prefix in prefixes])
-        held.update(zip(feed.slots, zip(feed.positions, feed.tokens, strict=True), strict=True))
+        held.update(zip(feed.paths[:, -1], zip(feed.positions, feed.tokens, strict=True), strict=True))
         for prefix, row in zip(prefixes, feed.outputs, strict=True):
-            assert sorted(held[slot] for slot in np.flatnonzero(feed.sees[row])) == list(enumerate((9, *prefix)))
+            assert [held[slot] for slot in feed.paths[row, : len(prefix) + 1]] == list(enumerate((9, *prefix)))
 
 
 @pytest.fixture

@@ -3,11 +3,12 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from barsmith.cli import corpus, evaluate, generate, models, rhyme, serve
-from barsmith.cli.output import print_note
+from barsmith.cli.output import print_note, print_text
 
 app = typer.Typer(
     help="Writes and analyses rap verses.",
@@ -23,6 +24,21 @@ app.add_typer(serve.app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(models.train_app, name="train")
 app.add_typer(models.app, name="models")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print_text(f"barsmith {version('barsmith')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -29,8 +29,9 @@ def serve(
 
     The others are found at --server, or BARSMITH_<SERVICE>_SERVER, or BARSMITH_SERVER.
     """
-    import asyncio
     import logging
+
+    import uvloop
 
     from barsmith.common.serving import Listening, serve_until_stopped
     from barsmith.common.settings import SERVICES, Settings
@@ -44,4 +45,4 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     settings = Settings.from_environment(server=server)
-    asyncio.run(serve_until_stopped(services or SERVICES, settings, host, port, metrics_port, announce))
+    uvloop.run(serve_until_stopped(services or SERVICES, settings, host, port, metrics_port, announce))

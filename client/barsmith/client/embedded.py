@@ -5,6 +5,8 @@ import threading
 from collections.abc import Coroutine
 from typing import Any
 
+import uvloop
+
 from barsmith.common.hosting import Host, socket_folder
 from barsmith.common.settings import SERVICES, Settings
 
@@ -17,7 +19,7 @@ class Embedded:
         self._folder = socket_folder()
         self._addresses = {name: f"unix:{self._folder.name}/{name}" for name in SERVICES} | {**settings.addresses}
         self._hosts: dict[str, Host] = {}
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="barsmith-services", daemon=True)
         self._thread.start()
 

@@ -776,7 +776,9 @@ Global___Row: _TypeAlias = Row  # noqa: Y015
 
 @_typing.final
 class Walk(_message.Message):
-    """A whole line to sample. It starts at position 0, and each token advances the position by its width."""
+    """A whole line to sample. It starts at position 0, and each token advances the position by its width. The model
+    favours fluent lines that stop where real ones do, so this is not an exact sample.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -784,12 +786,15 @@ class Walk(_message.Message):
     MASKS_FIELD_NUMBER: _builtins.int
     MIN_LENGTH_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    FOLLOWS_LAST_FIELD_NUMBER: _builtins.int
     prefix: _builtins.bytes
     """As Row.prefix."""
     min_length: _builtins.int
     """The line's least length, from 1."""
     seed: _builtins.int
     """As Row.seed."""
+    follows_last: _builtins.bool
+    """Continues the walk before it in the request, after a line break, to save a round trip. `prefix` is not read."""
     @_builtins.property
     def masks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For each position, the id of the mask that a token starting there must be in, or 0 for none. Their number,
@@ -803,10 +808,11 @@ class Walk(_message.Message):
         masks: _abc.Iterable[_builtins.int] | None = ...,
         min_length: _builtins.int = ...,
         seed: _builtins.int = ...,
+        follows_last: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["masks", b"masks", "min_length", b"min_length", "prefix", b"prefix", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["follows_last", b"follows_last", "masks", b"masks", "min_length", b"min_length", "prefix", b"prefix", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

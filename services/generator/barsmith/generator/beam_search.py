@@ -59,12 +59,12 @@ async def beam_search(decoder: Decoder, blank: Draft, seeds: Sequence[int]) -> A
         bias = await vocabulary.notation.topic_gauge.bias(decoder)
         await decoder.set_bias(bias)
     drafts = [_Scored(0.0, blank)]
-    for _ in range(blank.brief.lines):
+    for number in range(blank.brief.lines):
         for attempt in range(_ATTEMPTS_PER_LINE):
             if extended := await _LineSearch(decoder, bias, drafts, seed, attempt).run():
                 break
         else:
-            raise drafts[0].draft.give_up()
+            raise drafts[0].draft.give_up(number)
         drafts = extended
         if drafts[0].draft.is_settled:
             yield [drafts[0].draft]
@@ -81,7 +81,9 @@ class _LineSearch:
         self._beam = [
             _Hypothesis(score, PartialLine(draft, plan, vocabulary.notation, plan.start))
             for score, draft in drafts
-            if (plan := draft.plan(rich=attempt < _ATTEMPTS_PER_LINE // 2)).start
+            if (
+                plan := draft.palette.plan(draft.endings(len(draft.lines), rich=attempt < _ATTEMPTS_PER_LINE // 2))
+            ).start
         ]
         self._finished: list[_Scored] = []
 

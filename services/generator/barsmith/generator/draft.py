@@ -6,7 +6,6 @@ from typing import NamedTuple
 from barsmith.common.arrays import TOKEN_BYTES
 from barsmith.common.errors import Aborted, FailedPrecondition
 from barsmith.generator.brief import Brief
-from barsmith.generator.line_plan import LinePlan
 from barsmith.generator.palette import Palette
 from barsmith.v1 import common_pb2
 
@@ -50,26 +49,31 @@ class Draft:
         """The next line's."""
         return self.brief.group_of[len(self.lines)]
 
-    def plan(self, *, without: int = 0, rich: bool = True) -> LinePlan:
-        """The next line, which will not end on a word of `without`. `rich` prefers to open an easy rhyme."""
-        taken = self.end_words | without
-        if len(self.group) == 1:
+    def endings(self, number: int, *, without: int = 0, rich: bool = False) -> int:
+        """The words that line `number` may end on, for all that is known so far.
+
+        Every earlier line of its group must have been written. `rich` prefers to open an easy rhyme.
+        """
+        group, taken = self.brief.group_of[number], self.end_words | without
+        if len(group) == 1:
             for _, partners in self.open_rhymes:
                 taken |= partners
-            return self.palette.plan(_minus(self.palette.end_words, taken))
-        if self.group[0] < len(self.lines):
-            return self.palette.plan(_minus(dict(self.open_rhymes)[len(self.lines)], taken))
+            return _minus(self.palette.end_words, taken)
+        if group[0] < number:
+            return _minus(dict(self.open_rhymes)[number], taken)
         taken |= self.sounds
-        easy, possible = self.palette.openers(len(self.group))
-        return self.palette.plan((rich and _minus(easy, taken)) or _minus(possible, taken))
+        easy, possible = self.palette.openers(len(group))
+        return (rich and _minus(easy, taken)) or _minus(possible, taken)
 
     def can_end_on(self, word: int) -> bool:
-        """Whether, after the plan's end word `word`, the rest of its group can still rhyme."""
+        """Whether the next line may end on `word`, and leave the rest of its group enough rhymes."""
+        if not self.endings(len(self.lines)) >> word & 1:
+            return False
         remaining = len(self.group) - self.group.index(len(self.lines)) - 1
         return not remaining or self.palette.can_fill(self._partners_after(word), remaining)
 
     def extended(self, line: Line) -> "Draft":
-        """`line` follows the plan, and has passed `can_end_on` and `Palette.allows`."""
+        """`line` follows a plan, and has passed `can_end_on` and `Palette.allows`."""
         number, group, word = len(self.lines), self.group, line.words[-1]
         open_rhymes = tuple(rhyme for rhyme in self.open_rhymes if rhyme[0] != number)
         if number != group[-1]:
@@ -85,9 +89,9 @@ class Draft:
                 context = earlier.tokens + context
         return Draft(self.brief, self.palette, lines, context, self.end_words | 1 << word, sounds, open_rhymes)
 
-    def give_up(self) -> Aborted:
+    def give_up(self, number: int) -> Aborted:
         return Aborted(
-            f"line {len(self.lines) + 1}: no line that keeps the constraints was found; try another seed,"
+            f"line {number + 1}: no line that keeps the constraints was found; try another seed,"
             " a wider range of syllables, a looser rhyme, or a model with more words",
             reason="SEARCH_FAILED",
         )

@@ -2,21 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from barsmith.common.arrays import Floats, Octets, Tokens
 from barsmith.common.errors import FailedPrecondition, invalid
-
-
-@dataclass(frozen=True)
-class Chain:
-    """A line to sample: see `Walk` in lm.proto."""
-
-    prefix: Tokens
-    masks: Tokens
-    min_length: int
-    seed: int
 
 
 class Backend(ABC):
@@ -46,8 +35,8 @@ class Backend(ABC):
     def token_log_probs(self, tokens: Tokens, topic: str) -> Floats:
         """The log-probability of each token, after those before it."""
 
-    def walk(self, chain: Chain, masks: Octets, widths: Octets) -> Tokens:
-        """`masks` holds the packed bits of each mask id."""
+    def walk(self, prefix: Tokens, chain: Tokens, min_length: int, masks: Octets, widths: Octets, seed: int) -> Tokens:
+        """See `Walk` in lm.proto. For each position, `chain` gives a row of `masks`, which are packed bits."""
         raise invalid("walks", "this model cannot walk whole lines; send rows")
 
     def export(self) -> Iterator[bytes]:

@@ -79,7 +79,7 @@ class Runner:
                 if not waiting.response.done():
                     waiting.response.set_exception(failure)
         if batch:
-            _BATCH.labels(self.model.kind).observe(sum(len(s.prefixes) + len(s.chains) for _, s in batch))
+            _BATCH.labels(self.model.kind).observe(sum(len(s.prefixes) + len(s.walks) for _, s in batch))
             _PASS_SECONDS.labels(self.model.kind).observe(time.perf_counter() - started)
 
     def _take_batch(self) -> list[tuple[_Waiting, Step]]:

@@ -11,10 +11,11 @@ from barsmith.common.arrays import Flags, Floats, Tokens
 from barsmith.lm.randomness import uniform
 
 # Gumbel noise is below _USUAL_NOISE unless its uniform draw is above _USUAL_DRAW.
-_USUAL_DRAW = 0.99
+_USUAL_DRAW = 0.998
 _USUAL_NOISE = -math.log(-math.log(_USUAL_DRAW))
-# Up to this many, a sorted shortlist beats sorting every candidate.
+# For up to this many choices, it pays to know the score to beat.
 _SHORTLIST = 64
+_LEAST_EXACT_MASS = 1e-30
 
 
 class Choices(NamedTuple):
@@ -25,38 +26,35 @@ class Choices(NamedTuple):
 
 def choose(log_probs: Floats, allowed: Flags, bias: Floats, count: int, temperature: float, seed: int) -> Choices:
     """See `Row` in lm.proto. Sampling without replacement is the top of the scores plus Gumbel noise."""
+    count = count or len(allowed)
     tokens = np.flatnonzero(allowed)
+    contenders, keys = _contenders(log_probs, tokens, bias, count, temperature, np.uint64(seed))
+    chosen = contenders[np.argsort(-keys, kind="stable")[:count]]
     scores = log_probs.take(tokens)
-    best = scores.max(initial=-np.inf)
-    if best == -np.inf:
-        return Choices(np.empty(0, np.int32), np.empty(0, np.float32), -math.inf)
-    log_mass = float(best) + math.log(np.exp(scores - best).sum())
-    count = min(count or len(tokens), len(tokens))
-    keys = _keys(scores + bias.take(tokens), tokens, min(count, _SHORTLIST + 1), temperature, np.uint64(seed))
-    contenders = np.flatnonzero(keys > -np.inf)
-    chosen = contenders[np.argsort(-keys[contenders], kind="stable")[:count]]
-    return Choices(tokens[chosen].astype(np.int32), scores[chosen], log_mass)
+    mass = float(np.exp(scores).sum())
+    log_mass = math.log(mass) if mass > _LEAST_EXACT_MASS else float(np.logaddexp.reduce(scores))
+    return Choices(chosen, log_probs[chosen], log_mass)
 
 
 @njit(cache=True, nogil=True)
-def _keys(
-    scores: Floats, tokens: NDArray[np.intp], count: int, temperature: float, seed: np.uint64
-) -> NDArray[np.float64]:
-    """What to rank by; -inf for tokens that cannot be among the top `count`, whose logarithms are skipped."""
-    keys = np.full(len(scores), -np.inf)
-    leaders = np.full(count, -np.inf)
-    bar = -np.inf
+def _contenders(
+    log_probs: Floats, tokens: NDArray[np.intp], bias: Floats, count: int, temperature: float, seed: np.uint64
+) -> tuple[Tokens, NDArray[np.float64]]:
+    """Tokens that include the top `count`, and what to rank them by. Most others need no logarithm."""
+    contenders, keys, found = np.empty(len(tokens), np.int32), np.empty(len(tokens)), 0
+    leaders, bar = np.full(min(count, _SHORTLIST), -np.inf), -np.inf
     sharpness = 1 / temperature if temperature else 1.0
-    for index in range(len(scores)):
-        key = scores[index] * sharpness
+    for token in tokens.view(np.uintp):
+        key = (log_probs[token] + bias[token]) * sharpness
         if temperature:
-            draw = uniform(seed, tokens[index])
+            draw = uniform(seed, token)
             if draw < _USUAL_DRAW and key + _USUAL_NOISE < bar:
                 continue
             key -= math.log(-math.log(draw))
         if key > bar:
-            keys[index] = key
+            contenders[found], keys[found] = token, key
+            found += 1
             if count <= _SHORTLIST:
                 leaders[leaders.argmin()] = key
                 bar = leaders.min()
-    return keys
+    return contenders[:found], keys[:found]

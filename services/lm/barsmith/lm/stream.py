@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from barsmith.common.arrays import TOKEN_BYTES, Floats, Tokens, pack_tokens, unpack_flags, unpack_tokens
+from barsmith.common.arrays import TOKEN_BYTES, Floats, pack_tokens, unpack_flags, unpack_tokens
 from barsmith.common.errors import check_range, check_size, invalid
-from barsmith.lm.backend import Backend, Chain
+from barsmith.lm.backend import Backend
 from barsmith.lm.selection import choose
 from barsmith.v1 import lm_pb2
 
 MAX_PREFIX_TOKENS = 2048
 _MAX_ROWS = 1024
 _MAX_MASK_ID = 4096
+_USUAL_MASKS = 48
 _MAX_CHOICES = 400_000  # eight bytes each, within a message
 _MAX_WALK_LENGTH = 255
 
@@ -27,7 +28,7 @@ class Step:
     prefixes: dict[bytes, int]
     """Each distinct prefix, and its place in the model's answer."""
     query: Any
-    chains: list[Chain]
+    walks: list[lm_pb2.Walk]
 
 
 class Stream:
@@ -37,8 +38,8 @@ class Stream:
         self._widths = np.frombuffer(opening.widths, np.uint8)
         if len(self._widths) not in (0, self._size):
             raise invalid("open.widths", f"must have {self._size:,} entries, not {len(self._widths):,}")
-        # Untouched pages of zeros take no memory.
-        self._masks = np.zeros((_MAX_MASK_ID + 1, math.ceil(self._size / 8)), np.uint8)
+        self._line_break = pack_tokens([backend.line_break])
+        self._masks = np.zeros((_USUAL_MASKS, math.ceil(self._size / 8)), np.uint8)
         self._defined = {0}
         self._bias = np.zeros(self._size, np.float32)
         self._session = backend.open(opening.topic)
@@ -52,14 +53,16 @@ class Stream:
             self._set_bias(request.bias)
         rows = list(request.rows)
         for row in rows:
-            self._check(row)
+            self._check_row(row)
         check_size("rows", sum(min(row.count or self._size, self._size) for row in rows), _MAX_CHOICES, "choices")
-        chains = [self._chain(walk) for walk in request.walks]
+        walks = list(request.walks)
+        for walk in walks:
+            self._check_walk(walk)
         prefixes = list(dict.fromkeys(row.prefix for row in rows))
         for prefix in prefixes:
-            self._prefix("rows.prefix", prefix)
+            self._check_prefix("rows.prefix", prefix)
         query = self._backend.prepare(self._session, prefixes) if rows else None
-        return Step(rows, {prefix: place for place, prefix in enumerate(prefixes)}, query, chains)
+        return Step(rows, {prefix: place for place, prefix in enumerate(prefixes)}, query, walks)
 
     def answer(self, step: Step, log_probs: Floats) -> lm_pb2.DecodeResponse:
         response = lm_pb2.DecodeResponse()
@@ -80,9 +83,13 @@ class Stream:
                 log_probs=chosen.log_probs.astype("<f4").tobytes(),
                 log_mass=chosen.log_mass,
             )
-        response.walks.extend(
-            pack_tokens(self._backend.walk(chain, self._masks, self._widths)) for chain in step.chains
-        )
+        text = b""
+        for walk in step.walks:
+            text = text if walk.follows_last else walk.prefix
+            chain = np.array(walk.masks, np.int32)
+            line = self._backend.walk(unpack_tokens(text), chain, walk.min_length, self._masks, self._widths, walk.seed)
+            response.walks.append(pack_tokens(line))
+            text += response.walks[-1] + self._line_break
         return response
 
     def _define(self, mask: lm_pb2.Mask) -> None:
@@ -90,6 +97,8 @@ class Stream:
         bits = np.frombuffer(mask.bits, np.uint8)
         if len(bits) != self._masks.shape[1]:
             raise invalid("masks.bits", f"must have {self._masks.shape[1]:,} bytes, not {len(bits):,}")
+        if mask.id >= len(self._masks):
+            self._masks = np.pad(self._masks, ((0, min(2 * mask.id, _MAX_MASK_ID) + 1 - len(self._masks)), (0, 0)))
         self._masks[mask.id] = bits
         self._defined.add(mask.id)
 
@@ -98,15 +107,15 @@ class Stream:
             raise invalid("bias", f"must be {self._size:,} finite float32 values")
         self._bias[:] = bias
 
-    def _check(self, row: lm_pb2.Row) -> None:
+    def _check_row(self, row: lm_pb2.Row) -> None:
         if row.mask not in self._defined:
             raise invalid("rows.mask", f"mask {row.mask} has not been defined")
         if not 0 <= row.temperature < math.inf:
             raise invalid("rows.temperature", f"must be 0 or more, not {row.temperature}")
-        self._tokens("rows.allowed", row.allowed)
-        self._tokens("rows.banned", row.banned)
+        self._check_tokens("rows.allowed", row.allowed)
+        self._check_tokens("rows.banned", row.banned)
 
-    def _chain(self, walk: lm_pb2.Walk) -> Chain:
+    def _check_walk(self, walk: lm_pb2.Walk) -> None:
         masks = list(walk.masks)
         if not len(self._widths):
             raise invalid("open.widths", "is required for walks")
@@ -114,16 +123,14 @@ class Stream:
         check_range("walks.min_length", walk.min_length, 1, len(masks))
         if not self._defined.issuperset(masks):
             raise invalid("walks.masks", f"mask {min(set(masks) - self._defined)} has not been defined")
-        return Chain(self._prefix("walks.prefix", walk.prefix), np.array(masks, np.int32), walk.min_length, walk.seed)
+        self._check_prefix("walks.prefix", walk.prefix)
 
-    def _prefix(self, field: str, packed: bytes) -> Tokens:
+    def _check_prefix(self, field: str, packed: bytes) -> None:
         check_size(field, len(packed) // TOKEN_BYTES, MAX_PREFIX_TOKENS, "tokens")
-        return self._tokens(field, packed)
+        self._check_tokens(field, packed)
 
-    def _tokens(self, field: str, packed: bytes) -> Tokens:
+    def _check_tokens(self, field: str, packed: bytes) -> None:
         if len(packed) % TOKEN_BYTES:
             raise invalid(field, "is not a whole number of int32 values")
-        tokens = unpack_tokens(packed)
-        if packed and tokens.view("<u4").max() >= self._size:
+        if packed and np.frombuffer(packed, "<u4").max() >= self._size:
             raise invalid(field, f"holds a token outside the vocabulary of {self._size:,}")
-        return tokens

@@ -8,7 +8,7 @@ import numpy as np
 
 from barsmith.common.arrays import Floats, Octets, Tokens, unpack_tokens
 from barsmith.common.text import split_words
-from barsmith.lm.backend import Backend, Chain
+from barsmith.lm.backend import Backend
 from barsmith.lm.ngram import query, trie
 from barsmith.lm.ngram.walk import walk
 
@@ -37,8 +37,8 @@ class NgramModel(Backend):
     def token_log_probs(self, tokens: Tokens, topic: str) -> Floats:
         return _log(query.probabilities_in_turn(self._trie, tokens))
 
-    def walk(self, chain: Chain, masks: Octets, widths: Octets) -> Tokens:
-        return walk(self._trie, chain.prefix, chain.masks, chain.min_length, masks, widths, np.uint64(chain.seed))
+    def walk(self, prefix: Tokens, chain: Tokens, min_length: int, masks: Octets, widths: Octets, seed: int) -> Tokens:
+        return walk(self._trie, prefix, chain, min_length, masks, widths, np.uint64(seed))
 
     def export(self) -> Iterator[bytes]:
         from barsmith.lm.ngram.arpa import arpa_pieces

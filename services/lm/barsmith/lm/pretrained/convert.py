@@ -13,8 +13,9 @@ from torch import Tensor
 
 from barsmith.common.arrays import pack_tokens
 from barsmith.lm.pretrained.linear import quantise, read_tensor
-from barsmith.lm.pretrained.llama import Llama, Shape
+from barsmith.lm.pretrained.llama import Llama
 from barsmith.lm.pretrained.prefix_tree import PrefixTree
+from barsmith.lm.pretrained.shape import Shape
 
 
 def convert(checkpoint: Path, folder: Path, prompt: str, on_matrix: Callable[[int, int], None]) -> None:
@@ -39,7 +40,7 @@ def convert(checkpoint: Path, folder: Path, prompt: str, on_matrix: Callable[[in
     tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(prompt).ids
     prefixes = [pack_tokens(tokens[:end]) for end in range(1, len(tokens) + 1)]
     llama = Llama(shape, stored["embeddings"], lambda name: partial(calibrate, name))
-    llama.logits([(llama.new_cache(), PrefixTree(b"").feed(prefixes))])
+    llama.logits([(llama.new_attention(), PrefixTree(b"").feed(prefixes))])
     save_file(stored, folder / "weights.safetensors")
 
 

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from barsmith.common.arrays import Floats, Tokens, pack_tokens
 from barsmith.lm.backend import Backend
+from barsmith.lm.pretrained.attention import Attention
 from barsmith.lm.pretrained.linear import (
     FloatLinear,
     Int8Linear,
@@ -20,15 +21,16 @@ from barsmith.lm.pretrained.linear import (
     has_int8_instructions,
     read_tensor,
 )
-from barsmith.lm.pretrained.llama import Cache, Llama, Shape
+from barsmith.lm.pretrained.llama import Llama
 from barsmith.lm.pretrained.prefix_tree import Feed, PrefixTree
+from barsmith.lm.pretrained.shape import Shape
 
 _TOPIC_IF_NONE = "my life"
 _TOKENS_SCORED_AT_ONCE = 128
 
 
 class _Session(NamedTuple):
-    cache: Cache
+    attention: Attention
     tree: PrefixTree
 
 
@@ -52,12 +54,12 @@ class PretrainedModel(Backend):
     def open(self, topic: str) -> _Session:
         [tokens] = self.spell([" " + " ".join(topic.split() or [_TOPIC_IF_NONE])])
         prompt = pack_tokens([*self._before_topic, *tokens, *self._after_topic])
-        return _Session(self._llama.new_cache(), PrefixTree(prompt))
+        return _Session(self._llama.new_attention(), PrefixTree(prompt))
 
-    def prepare(self, session: _Session, prefixes: Sequence[bytes]) -> tuple[Cache, Feed]:
-        return session.cache, session.tree.feed(prefixes)
+    def prepare(self, session: _Session, prefixes: Sequence[bytes]) -> tuple[Attention, Feed]:
+        return session.attention, session.tree.feed(prefixes)
 
-    def next_log_probs(self, queries: Sequence[tuple[Cache, Feed]]) -> list[Floats]:
+    def next_log_probs(self, queries: Sequence[tuple[Attention, Feed]]) -> list[Floats]:
         log_probs = self._llama.logits(queries).log_softmax(1).cpu()
         return [rows.numpy() for rows in log_probs.split([len(feed.outputs) for _, feed in queries])]
 
