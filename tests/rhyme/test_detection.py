@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from barsmith.client import InvalidArgument
+from barsmith.rhyme import verses as verses_module
 from barsmith.rhyme.dictionary import Dictionary
 from barsmith.rhyme.lexicon import Lexicon
 from barsmith.rhyme.rules import REACH
@@ -178,6 +179,13 @@ def test_bands_of_scores_equal_scores_of_pairs():
     for block, band in scores.bands():
         earlier = block[:, None] - np.arange(1, WINDOW + 1)
         assert np.array_equal(band[1:-1][earlier >= 0], scores(earlier, block[:, None])[earlier >= 0])
+
+
+def test_a_long_verse_is_heard_alike_in_windows(labels, monkeypatch):
+    text = "\n".join(random.Random(2).choices(VERSE.split("\n"), k=150))
+    whole = labels(text)
+    monkeypatch.setattr(verses_module, "_WINDOW_SYLLABLES", 300)
+    assert labels(text) == whole
 
 
 def test_a_verse_too_long_for_one_message_comes_back_whole(rhyme):

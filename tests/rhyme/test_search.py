@@ -3,6 +3,8 @@ import json
 import pytest
 
 from barsmith.client import InvalidArgument
+from barsmith.rhyme.profanity import level_of
+from barsmith.rhyme.shipped import read_arrays, read_lines
 from barsmith.v1 import rhyme_pb2 as pb
 
 KINDS = {pb.MATCH_KIND_PERFECT: "perfect", pb.MATCH_KIND_SLANT: "slant", pb.MATCH_KIND_ASSONANCE: "assonance"}
@@ -118,3 +120,10 @@ def test_the_command(barsmith, texts):
     guessed = barsmith("rhymes", "zight")
     assert "night" in guessed.stdout.split()
     assert "Guessed the sounds: Z AY1 T" in guessed.stderr
+
+
+def test_the_table_is_built_from_todays_lists():
+    words, table = read_lines("common-words.txt.gz"), read_arrays("search.npz")
+    texts = [" ".join(words[word] for word in row if word >= 0) for row in table["words"].T.tolist()]
+    assert list(map(level_of, texts)) == table["unclean"].tolist(), "run scripts/build-search"
+    assert len(read_arrays("meanings.npz")["vectors"]) == len(words)

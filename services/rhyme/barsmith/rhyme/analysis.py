@@ -10,7 +10,6 @@ from barsmith.rhyme import templates
 from barsmith.rhyme.families import Rhymes, detect, scheme_letter
 from barsmith.rhyme.metrics import measure
 from barsmith.rhyme.shipped import Array, read_arrays
-from barsmith.rhyme.sound_scores import SoundScores
 from barsmith.rhyme.verses import Batch, bounds
 from barsmith.v1 import rhyme_pb2 as pb
 
@@ -21,9 +20,8 @@ _COUNTS = ("lines", "words", "syllables")
 
 
 def analyse(batch: Batch, *, with_metrics: bool) -> Iterator[pb.AnalyzeResponse]:
-    scores = SoundScores(batch)
-    rhymes = detect(batch, scores, _WEIGHTS)
-    metrics = _metrics_messages(measure(batch, scores, rhymes)) if with_metrics else [None] * batch.size
+    rhymes = detect(batch, _WEIGHTS)
+    metrics = _metrics_messages(measure(batch, rhymes)) if with_metrics else [None] * batch.size
     response, size = pb.AnalyzeResponse(), 0
     for columns, verse_metrics in zip(_columns(batch, rhymes), metrics, strict=True):
         whole = pb.VerseAnalysis(**columns, metrics=verse_metrics)
@@ -37,12 +35,11 @@ def analyse(batch: Batch, *, with_metrics: bool) -> Iterator[pb.AnalyzeResponse]
 
 
 def measure_verses(batch: Batch) -> list[pb.VerseMetrics]:
-    scores = SoundScores(batch)
-    return _metrics_messages(measure(batch, scores, detect(batch, scores, _WEIGHTS)))
+    return _metrics_messages(measure(batch, detect(batch, _WEIGHTS)))
 
 
 def describe_flow(batch: Batch) -> pb.DescribeFlowResponse:
-    family, scheme = detect(batch, SoundScores(batch), _WEIGHTS)
+    family, scheme = detect(batch, _WEIGHTS)
     marks = templates.stress_marks(batch)
     lines = [
         pb.FlowLine(stress=marks[start:end], scheme=scheme_letter(number), line=line)

@@ -8,7 +8,6 @@ import numpy as np
 from barsmith.rhyme.guaranteed import Guaranteed
 from barsmith.rhyme.networks import Links, likely_links
 from barsmith.rhyme.shipped import Array
-from barsmith.rhyme.sound_scores import SoundScores
 from barsmith.rhyme.verses import Batch
 
 # Two groups merge if one link between them is this likely, and their nearby members are on average.
@@ -25,11 +24,15 @@ class Rhymes(NamedTuple):
     """For each line: likewise."""
 
 
-def detect(batch: Batch, scores: SoundScores, weights: Mapping[str, Array]) -> Rhymes:
+def detect(batch: Batch, weights: Mapping[str, Array]) -> Rhymes:
     if not len(batch.position):
         return Rhymes(batch.position, batch.position)
     guaranteed = Guaranteed(batch)
-    root = _connect(_cluster(likely_links(batch, scores, weights), len(batch.position)), *guaranteed.links())
+    heard = [
+        offset + _cluster(likely_links(window, weights), len(window.position))[own]
+        for window, offset, own in batch.windows()
+    ]
+    root = _connect(_connect(batch.position, batch.position, np.concatenate(heard)), *guaranteed.links())
     family = np.where(_is_rhyme(batch, root), root + 1, 0)
     scheme = _scheme(batch, family, guaranteed.line_rhyme_start)
     return Rhymes(_renumber(family, batch.syllable_verse), _renumber(scheme, batch.line_verse))

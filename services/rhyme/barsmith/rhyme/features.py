@@ -4,12 +4,11 @@ import numpy as np
 
 from barsmith.rhyme.phones import VOWELS
 from barsmith.rhyme.shipped import Array
-from barsmith.rhyme.sound_scores import WINDOW, SoundScores
+from barsmith.rhyme.sound_scores import DISTANCES, WINDOW, SoundScores, nearest_pairs
 from barsmith.rhyme.verses import Batch
 
-_MOST_PARTNERS = 14
+_MOST_PARTNERS, _MOST_REPEATS = 14, 4
 _PROMISING = -0.5
-_DISTANCES = np.arange(1, WINDOW + 1, dtype=np.int16)
 _SCHWA = VOWELS.index("AH")
 
 
@@ -18,16 +17,17 @@ def candidates(batch: Batch, scores: SoundScores) -> tuple[Array, Array]:
     in_verse = batch.position - np.searchsorted(batch.syllable_verse, batch.syllable_verse)
     into_word = batch.position - batch.word_bounds[batch.syllable_word]
     room, in_word = (np.minimum(column, WINDOW).astype(np.int16)[:, None] for column in (in_verse, into_word))
+    identity = batch.word["identity"][batch.syllable_word]
     earlier, later = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     for block, band in scores.bands():
         support = np.maximum(band, 0)
         # A poor match is still heard between good ones, and an unstressed one only after a good one.
         promise = band[1:-1] + np.float32(0.6) * (support[:-2] + support[2:])
-        passes = (promise > _PROMISING) & (room[block] >= _DISTANCES) & (in_word[block] < _DISTANCES)
-        row, column = np.divmod(np.flatnonzero(passes), WINDOW)
-        nearest = np.arange(len(row)) - np.searchsorted(row, np.arange(len(block)))[row] < _MOST_PARTNERS
-        later.append(block[row[nearest]])
-        earlier.append(later[-1] - column[nearest] - 1)
+        passes = (promise > _PROMISING) & (room[block] >= DISTANCES) & (in_word[block] < DISTANCES)
+        a, b, rank = nearest_pairs(block, passes, _MOST_PARTNERS)
+        keep = (rank < _MOST_REPEATS) | (identity[a] != identity[b])
+        earlier.append(a[keep])
+        later.append(b[keep])
     return np.concatenate(earlier), np.concatenate(later)
 
 

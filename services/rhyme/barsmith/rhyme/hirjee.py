@@ -1,20 +1,21 @@
 """Hirjee and Brown's rhyme detector and style features (2010), kept apart from our own detector so that
 their figures stay comparable."""
 
+from array import array
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from barsmith.rhyme.shipped import Array
-from barsmith.rhyme.sound_scores import WINDOW, SoundScores
+from barsmith.rhyme.sound_scores import DISTANCES, WINDOW, SoundScores, nearest_pairs
 from barsmith.rhyme.verses import Batch, ratio
 
 _ANCHOR, _MEAN, _ALONE = 1.0, 2.7, 3.6
 _END_SYLLABLES, _END_LENIENCE = 3, 0.4
 _JUMPS = (2, 3)
 _EVEN = 0.85
-_MOST_ANCHORS = 16
-_DISTANCES = np.arange(1, WINDOW + 1, dtype=np.int16)
+_MOST_ANCHORS = 8  # only a chant has more
 
 
 class Spans(NamedTuple):
@@ -25,10 +26,15 @@ class Spans(NamedTuple):
     length: Array
 
 
-def find_rhymes(batch: Batch, scores: SoundScores) -> Spans:
-    line, stressed = batch.syllable_line, batch.stress > 0
+def find_rhymes(batch: Batch) -> Spans:
+    scores, line = SoundScores(batch), batch.syllable_line
+    stressed = batch.stress > 0
     to_end = batch.line_bounds[line + 1] - batch.position  # counting the syllable itself
-    a, b = _anchors(batch, scores)
+    grown = (_grow(a, b, scores, line, stressed, to_end) for a, b in _anchors(batch, scores))
+    return _select(grown, line.tolist())
+
+
+def _grow(a: Array, b: Array, scores: SoundScores, line: Array, stressed: Array, to_end: Array) -> Spans:
     at_ends = (line[a] != line[b]) & (to_end[a] == to_end[b]) & (to_end[b] <= _END_SYLLABLES)
     keep = stressed[a] | stressed[b] | (at_ends & (to_end[b] == 1))
     a, b, at_ends = a[keep], b[keep], at_ends[keep]
@@ -53,48 +59,45 @@ def find_rhymes(batch: Batch, scores: SoundScores) -> Spans:
         total[alive] += score[grows]
         length[alive] += 1
     keep = (length > 1) | at_ends | ((own > _ALONE) & stressed[a] & stressed[b])
-    return _select(Spans(a[keep], b[keep], length[keep]), line)
+    return Spans(a[keep], b[keep], length[keep])
 
 
-def _anchors(batch: Batch, scores: SoundScores) -> tuple[Array, Array]:
+def _anchors(batch: Batch, scores: SoundScores) -> Iterator[tuple[Array, Array]]:
     """Pairs over the anchor threshold, in one line or two adjacent ones, sorted by b and then by nearness."""
     follows = np.diff(batch.line_verse, prepend=-1) == 0
     reach = batch.position - batch.line_bounds[np.arange(len(follows)) - follows][batch.syllable_line]
     reach = np.minimum(reach, WINDOW).astype(np.int16)[:, None]
-    pairs = [(batch.position[:0], batch.position[:0])]
     for block, band in scores.bands():
-        row, column = np.divmod(np.flatnonzero((band[1:-1] > _ANCHOR) & (reach[block] >= _DISTANCES)), WINDOW)
-        nearest = np.arange(len(row)) - np.searchsorted(row, np.arange(len(block)))[row] < _MOST_ANCHORS
-        pairs.append(((block[row] - column - 1)[nearest], block[row[nearest]]))
-    a, b = map(np.concatenate, zip(*pairs, strict=True))
-    return a, b
+        yield nearest_pairs(block, (band[1:-1] > _ANCHOR) & (reach[block] >= DISTANCES), _MOST_ANCHORS)[:2]
 
 
-def _select(spans: Spans, line: Array) -> Spans:
+def _select(blocks: Iterable[Spans], line: list[int]) -> Spans:
     """Keeps a syllable's nearest rhyme and any longer one, then joins those that overlap or touch."""
     longest, nearest = [0] * len(line), [WINDOW + 1] * len(line)
-    lines = line.tolist()
-    kept: list[list[int]] = []
-    latest: dict[int, list[int]] = {}
-    for block in range(0, len(spans.a), 1 << 16):
-        for a, b, length in zip(*(column[block : block + (1 << 16)].tolist() for column in spans), strict=True):
+    firsts, seconds, lengths = array("q"), array("q"), array("q")
+    latest: dict[int, int] = {}  # by distance, the index of the last rhyme kept
+    for spans in blocks:
+        for a, b, length in zip(*(column.tolist() for column in spans), strict=True):
             distance = b - a
             if length <= longest[b] and distance >= nearest[b]:
                 continue
             longest[b : b + length], nearest[b : b + length] = [length] * length, [distance] * length
-            last = latest.get(distance)
-            touches = last and b <= last[1] + last[2] and lines[a] == lines[last[0]] and lines[b] == lines[last[1]]
-            if last and touches and a + length <= last[1]:
-                last[2] = max(last[2], b + length - last[1])
-            else:
-                latest[distance] = [a, b, length]
-                kept.append(latest[distance])
-    return Spans(*np.array(kept, int).reshape(-1, 3).T)
+            if (last := latest.get(distance)) is not None:
+                start = seconds[last]
+                touches = a + length <= start and b <= start + lengths[last]
+                if touches and line[a] == line[firsts[last]] and line[b] == line[start]:
+                    lengths[last] = max(lengths[last], b + length - start)
+                    continue
+            latest[distance] = len(firsts)
+            firsts.append(a)
+            seconds.append(b)
+            lengths.append(length)
+    return Spans(*(np.frombuffer(column, np.int64) for column in (firsts, seconds, lengths)))
 
 
-def style(batch: Batch, scores: SoundScores, spans: Spans) -> dict[str, Array]:
+def style(batch: Batch) -> dict[str, Array]:
     """For each verse, `hirjee_density` and the fields of HirjeeStyle."""
-    a, b, length = spans
+    a, b, length = spans = find_rhymes(batch)
     verse, first, second = batch.syllable_verse[b], batch.syllable_line[a], batch.syllable_line[b]
     line_length = np.diff(batch.line_bounds)
     lines, syllables = batch.per_verse(batch.line_verse), batch.per_verse(batch.syllable_verse)
@@ -103,12 +106,13 @@ def style(batch: Batch, scores: SoundScores, spans: Spans) -> dict[str, Array]:
     def total(values: Array) -> Array:
         return batch.per_verse(verse, values)
 
-    rhyme = np.repeat(np.arange(len(a)), length)
-    step = np.arange(len(rhyme)) - (np.cumsum(length) - length)[rhyme]
-    x, y = a[rhyme] + step, b[rhyme] + step
-    score = np.bincount(rhyme, scores(x, y), len(a))
-    vowel, coda = batch.syllable["vowel"], batch.syllable["coda"]
-    flaws = np.bincount(rhyme, (vowel[x] != vowel[y]) | (coda[x] != coda[y]), len(a))
+    scores, vowel, coda = SoundScores(batch), batch.syllable["vowel"], batch.syllable["coda"]
+    score, is_perfect, alive = np.zeros(len(a)), np.ones(len(a), bool), np.arange(len(a))
+    for step in range(length.max(initial=0)):
+        alive = alive[length[alive] > step]
+        x, y = a[alive] + step, b[alive] + step
+        score[alive] += scores(x, y)
+        is_perfect[alive] &= (vowel[x] == vowel[y]) & (coda[x] == coda[y])
 
     inside = first == second
     to_end = batch.line_bounds[first + 1] - a
@@ -137,7 +141,7 @@ def style(batch: Batch, scores: SoundScores, spans: Spans) -> dict[str, Array]:
         "end_pairs_even": ratio(total(is_end & (growth >= _EVEN) & (growth <= 1 / _EVEN)), ends),
         "average_end_score": ratio(total(score * is_end), ends),
         "average_end_syllable_score": ratio(total(score * is_end), total(length * is_end)),
-        "perfect_rhymes": ratio(total(flaws == 0), rhymes),
+        "perfect_rhymes": ratio(total(is_perfect), rhymes),
         **{f"{name}_per_rhyme": ratio(total(length.clip(max=5) == n), rhymes) for n, name in enumerate(sizes, 1)},
         **{name: ratio(value, lines) for name, value in per_line.items()},
     }

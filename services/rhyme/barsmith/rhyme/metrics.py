@@ -5,11 +5,10 @@ import numpy as np
 from barsmith.rhyme import hirjee, malmi
 from barsmith.rhyme.families import Rhymes
 from barsmith.rhyme.shipped import Array
-from barsmith.rhyme.sound_scores import SoundScores
 from barsmith.rhyme.verses import Batch, ratio
 
 
-def measure(batch: Batch, scores: SoundScores, rhymes: Rhymes) -> dict[str, Array]:
+def measure(batch: Batch, rhymes: Rhymes) -> dict[str, Array]:
     """The fields of VerseMetrics and HirjeeStyle."""
     lines, words = batch.per_verse(batch.line_verse), batch.per_verse(batch.word_verse)
     syllables = batch.per_verse(batch.syllable_verse)
@@ -24,7 +23,7 @@ def measure(batch: Batch, scores: SoundScores, rhymes: Rhymes) -> dict[str, Arra
         "malmi_density": malmi.density(batch),
         "rhyming_words": ratio(batch.per_verse(batch.word_verse, word_rhymes), words),
         "flow_irregularity": batch.deviation(np.diff(batch.line_word_bounds)),
-        **hirjee.style(batch, scores, hirjee.find_rhymes(batch, scores)),
+        **hirjee.style(batch),
     }
 
 

@@ -39,7 +39,8 @@ class Question(NamedTuple):
         return np.concatenate([self.syllables[a], self.syllables[b], self.pairs(a, b)], 1)
 
 
-def first_question(batch: Batch, scores: SoundScores) -> Question:
+def first_question(batch: Batch) -> Question:
+    scores = SoundScores(batch)
     features = Features(batch, scores)
     return Question(*candidates(batch, scores), np.ascontiguousarray(features.syllables), features.pairs)
 
@@ -70,7 +71,7 @@ def answer(question: Question, weights: Mapping[str, Array], network: str) -> Ar
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
-def likely_links(batch: Batch, scores: SoundScores, weights: Mapping[str, Array]) -> Links:
-    first = first_question(batch, scores)
+def likely_links(batch: Batch, weights: Mapping[str, Array]) -> Links:
+    first = first_question(batch)
     second = second_question(batch, first, answer(first, weights, "first"))
     return Links(second.a, second.b, answer(second, weights, "second"))

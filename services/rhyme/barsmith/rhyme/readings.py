@@ -6,6 +6,7 @@ from barsmith.rhyme.rules import REACH
 from barsmith.rhyme.shipped import Array
 
 _NEARBY_WORDS = 16
+_CHUNK = 10_000
 
 
 def choose_readings(first: Array, table: Array, has_alternative: Array, verse: Array, line_bounds: Array) -> Array:
@@ -13,31 +14,31 @@ def choose_readings(first: Array, table: Array, has_alternative: Array, verse: A
 
     `first` has each word's likeliest row, which its alternatives follow.
     """
-    words = np.flatnonzero(has_alternative[first])
-    ends = line_bounds[1:] - 1
-    lines = np.searchsorted(ends, words)
-    at_end = ends[lines] == words
+    readings, ends = first.copy(), line_bounds[1:] - 1
 
-    def support(rows: Array, chosen: Array, others: Array, key: str) -> Array:
-        own, partner = rows[chosen, None], first[others]
+    def support(rows: Array, words: Array, others: Array, key: str) -> Array:
+        own, partner = rows[:, None], first[others]
         agrees = (table[key][partner] == table[key][own]) & (table["stem"][partner] != table["stem"][own])
-        agrees &= (table["function"][partner] == 0) & (verse[others] == verse[words[chosen], None])
+        agrees &= (table["function"][partner] == 0) & (verse[others] == verse[words, None])
         return np.asarray(agrees.any(1))
 
-    near = _around(words, _NEARBY_WORDS, len(first))
-    near_ends = {kind: ends[_around(lines[at_end], reach, len(ends))] for kind, reach in REACH.items()}
-    readings, rows = first.copy(), first[words]
-    best, alive = np.full(len(words), -1), np.ones(len(words), bool)
-    while alive.any():
-        score = np.zeros(len(words), int)
-        score[alive] = support(rows, alive, near[alive], "slant")
-        for kind, others in near_ends.items():
-            score[at_end] = np.maximum(score[at_end], 2 * support(rows, at_end, others, kind))
-        better = alive & (score > best)
-        readings[words[better]] = rows[better]
-        best[better] = score[better]
-        alive &= has_alternative[rows]
-        rows = rows + alive
+    def merit(rows: Array, words: Array) -> Array:
+        score = support(rows, words, _around(words, _NEARBY_WORDS, len(first)), "slant").astype(int)
+        lines = np.searchsorted(ends, words)
+        last = np.flatnonzero(ends[lines] == words)
+        for kind, reach in REACH.items():
+            score[last[support(rows[last], words[last], ends[_around(lines[last], reach, len(ends))], kind)]] = 2
+        return score
+
+    undecided = np.flatnonzero(has_alternative[first])
+    for start in range(0, len(undecided), _CHUNK):
+        words = undecided[start : start + _CHUNK]
+        rows, best = first[words], merit(first[words], words)
+        while (more := has_alternative[rows]).any():
+            words, rows, best = words[more], rows[more] + 1, best[more]
+            score = merit(rows, words)
+            readings[words[score > best]] = rows[score > best]
+            best = np.maximum(best, score)
     return readings
 
 

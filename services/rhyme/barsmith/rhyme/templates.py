@@ -10,7 +10,6 @@ import numpy as np
 from barsmith.rhyme import hirjee
 from barsmith.rhyme.phones import stresses_of
 from barsmith.rhyme.shipped import Array
-from barsmith.rhyme.sound_scores import SoundScores
 from barsmith.rhyme.verses import Batch
 
 _LONGEST_RUN = 6
@@ -81,7 +80,7 @@ class TemplateCollector:
 
 def _patterns(batch: Batch) -> Iterator[tuple[Pattern, slice]]:
     """Of each two adjacent lines whose last words rhyme, by Hirjee and Brown's detector as in the thesis."""
-    a, b, length = hirjee.find_rhymes(batch, SoundScores(batch))
+    a, b, length = hirjee.find_rhymes(batch)
     word, word_line, line_words = (
         batch.syllable_word,
         batch.word_line.tolist(),

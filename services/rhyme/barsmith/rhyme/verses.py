@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _OPENERS = re.compile(r"[(\[{]")
 _ASIDE = re.compile(r"[(\[{](?:[^()\[\]{}]++|[(\[{][^()\[\]{}]*+[)\]}])*+[)\]}]")
 _NOT_SPACE = re.compile(r"\S")
 _BATCH_CHARACTERS = 150_000
+_WINDOW_SYLLABLES, _MARGIN_WORDS = 50_000, 200
 _MASK = "\x00"
 
 
@@ -49,18 +51,41 @@ class Batch:
 
     def __init__(self, verses: Sequence[Verse], vocabulary: Vocabulary) -> None:
         self.size = len(verses)
-        self.tokens, table = _tokenise(verses, vocabulary)
+        self.tokens, self._table = _tokenise(verses, vocabulary)
         tokens = self.tokens
-        self.word_token = np.flatnonzero(tokens.syllables)
-        self.line_number, self.word_line = np.unique(tokens.line[self.word_token], return_inverse=True)
-        self.line_verse = np.searchsorted(tokens.verse_lines, self.line_number, "right") - 1
+        self._syllables = np.frombuffer(b"".join([reading.syllables for reading in tokens.readings]), SYLLABLE)
+        self._find_lines(np.flatnonzero(tokens.syllables))
+        first = tokens.reading[self.word_token]
+        tokens.reading[self.word_token] = choose_readings(
+            first, self._table, tokens.has_alternative, self.word_verse, self.line_word_bounds
+        )
+        self._find_syllables()
+
+    def windows(self) -> Iterator[tuple["Batch", int, slice]]:
+        """Overlapping parts, so that work on pairs of syllables needs no more memory for a very long verse.
+
+        Each comes with where its first syllable is in this batch, and with the slice of its own syllables that
+        no other part answers for.
+        """
+        cuts = np.searchsorted(self.word_bounds, np.arange(0, len(self.position), _WINDOW_SYLLABLES)).tolist()
+        for start, end in pairwise([*cuts, len(self.word_token)]):
+            window, first = self, max(0, start - _MARGIN_WORDS)
+            if len(cuts) > 1:
+                window = copy(self)
+                window._find_lines(self.word_token[first : end + _MARGIN_WORDS])
+                window._find_syllables()
+            offset = self.word_bounds[first]
+            yield window, offset, slice(self.word_bounds[start] - offset, self.word_bounds[end] - offset)
+
+    def _find_lines(self, word_token: Array) -> None:
+        self.word_token = word_token
+        self.line_number, self.word_line = np.unique(self.tokens.line[word_token], return_inverse=True)
+        self.line_verse = np.searchsorted(self.tokens.verse_lines, self.line_number, "right") - 1
         self.word_verse = self.line_verse[self.word_line]
         self.line_word_bounds = bounds(np.bincount(self.word_line))
-        tokens.reading[self.word_token] = choose_readings(
-            tokens.reading[self.word_token], table, tokens.has_alternative, self.word_verse, self.line_word_bounds
-        )
 
-        reading = tokens.reading[self.word_token]
+    def _find_syllables(self) -> None:
+        table, reading = self._table, self.tokens.reading[self.word_token]
         self.word = {name: table[name][reading] for name in WORD.names or ()}
         self.word_bounds = bounds(self.word["syllables"])
         self.line_bounds = self.word_bounds[self.line_word_bounds]
@@ -69,9 +94,8 @@ class Batch:
         self.syllable_verse = self.line_verse[self.syllable_line]
         self.position = np.arange(len(self.syllable_word))
 
-        syllables = np.frombuffer(b"".join([reading.syllables for reading in tokens.readings]), SYLLABLE)
         rows = (bounds(table["syllables"])[reading] - self.word_bounds[:-1])[self.syllable_word] + self.position
-        self.syllable = {name: syllables[name][rows] for name in SYLLABLE.names or ()}
+        self.syllable = {name: self._syllables[name][rows] for name in SYLLABLE.names or ()}
         self.is_weak = ((self.word["function"] > 0) & (self.word["syllables"] == 1))[self.syllable_word]
         """A function word of one syllable, whose stress in the dictionary means nothing."""
         self.stress = np.where(self.is_weak, 0, self.syllable["stress"])
