@@ -1,9 +1,11 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -103,3 +105,11 @@ def test_the_page_in_a_browser(page, tmp_path):
     flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)  # or it will not start as root
     check_page(subprocess.check_output(["chromium", *flags, "--dump-dom", page.as_uri()], encoding="utf-8", timeout=60))
+
+
+@pytest.mark.parametrize("name", ["analysis", "pronunciation", "rhyme-search"])
+def test_the_first_example_of_each_page(barsmith, name):
+    page = (Path(__file__).parents[2] / f"docs/{name}.md").read_text(encoding="utf-8")
+    command, shown = page.split("```console\n$ barsmith ")[1].split("```")[0].split("\n", 1)
+    verse = "\n".join(re.findall(r"^[A-Z] +\d+  (.*)", shown, re.MULTILINE)).replace("~", "")
+    assert barsmith(*shlex.split(command.replace("verse.txt", "-")), input=verse).stdout == shown

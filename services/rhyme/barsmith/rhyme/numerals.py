@@ -2,15 +2,15 @@
 
 import re
 
-_SMALL: list[str] = re.findall(
+_NAMES: list[str] = re.findall(
     r"\w+",
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-    " seventeen eighteen nineteen",
+    "zero zeroth, one first, two second, three third, four fourth, five fifth, six sixth, seven seventh,"
+    " eight eighth, nine ninth, ten tenth, eleven eleventh, twelve twelfth",
 )
+_SMALL = [*_NAMES[::2], *(f"{start}teen" for start in ("thir", "four", "fif", "six", "seven", "eigh", "nine"))]
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SCALES = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hundred"))
-_ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
-_ORDINALS |= {"nine": "ninth", "twelve": "twelfth"}
+_ORDINALS = dict(zip(_NAMES[::2], _NAMES[1::2], strict=True))
 _UNITS = {"%": "percent", "k": "kay", "m": "million", "mil": "mil", "mm": "millimeter", "x": "times"}
 _UNITS |= {"lb": "pound", "lbs": "pounds", "oz": "ounce", "mph": "miles an hour"}
 _DIGIT_BY_DIGIT = ("187", "211", "411", "911", "212", "213", "313")
