@@ -89,9 +89,8 @@ def arpa(home):
     import kenlm
 
     file = f"{home}/rap6.arpa"
-    print(
-        f"export: {seconds(command, home, 'models', 'export', 'rap6', file):.1f} s, {Path(file).stat().st_size:,} bytes"
-    )
+    took = seconds(command, home, "models", "export", "rap6", file)
+    print(f"export: {took:.1f} s, {Path(file).stat().st_size:,} bytes")
     theirs, worst = kenlm.Model(file), 0.0
     with Client(home=home) as client:
         verses = [verse.lines for verse in client.corpora.verses("rap", split="test")]

@@ -118,7 +118,7 @@ def check_feasible(brief: Brief, palette: Palette) -> None:
         if sounds < len(groups) and len(groups[sounds]) >= size:
             raise FailedPrecondition(
                 f"line {groups[sounds][0] + 1}: the scheme needs more sounds with {size} {kind} rhymes than the"
-                f" {sounds} that the model {name!r} has; ask for fewer lines, smaller groups or a looser rhyme",
+                f" {sounds} that the model {name!r} has; ask for fewer lines, smaller groups or another kind of rhyme",
                 reason="INFEASIBLE",
             )
 

@@ -110,15 +110,19 @@ class Catalog:
             return self.shelf.commit(name, folder, metadata)
 
     def add_pretrained(self, name: str, checkpoint: Path, *, source: str, report: Report) -> Version:
-        import torch
         from tokenizers import Tokenizer
 
         from barsmith.lm.pretrained.convert import convert
 
-        torch.set_num_threads(self._threads)
         prompt = files("barsmith.lm.pretrained").joinpath("prompt.txt").read_text(encoding="utf-8")
         with self.shelf.draft() as folder:
-            convert(checkpoint, folder, prompt, lambda done, total: report("Preparing the model", done, total))
+            convert(
+                checkpoint,
+                folder,
+                prompt,
+                self._threads,
+                lambda done, total: report("Preparing the model", done, total),
+            )
             metadata = {
                 "kind": "pretrained",
                 "vocabulary_size": json.loads((folder / "config.json").read_bytes())["vocab_size"],

@@ -18,8 +18,9 @@ from barsmith.lm.pretrained.prefix_tree import PrefixTree
 from barsmith.lm.pretrained.shape import Shape
 
 
-def convert(checkpoint: Path, folder: Path, prompt: str, on_matrix: Callable[[int, int], None]) -> None:
+def convert(checkpoint: Path, folder: Path, prompt: str, threads: int, on_matrix: Callable[[int, int], None]) -> None:
     """`prompt` is what the model reads before a verse, with `{topic}` in it. It is also the calibration text."""
+    torch.set_num_threads(threads)
     for file in ("config.json", "tokenizer.json"):
         shutil.copyfile(checkpoint / file, folder / file)
     (folder / "prompt.txt").write_text(prompt, encoding="utf-8")
