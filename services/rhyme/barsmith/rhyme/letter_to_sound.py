@@ -10,6 +10,7 @@ from itertools import groupby
 
 import numpy as np
 
+from barsmith.rhyme.one_thread import one_thread
 from barsmith.rhyme.phones import CODE, VOWEL, VOWELS, Sounds, vowel_with
 from barsmith.rhyme.shipped import Array
 
@@ -32,6 +33,7 @@ class LetterToSound:
         self._weights = weights
         self._labels = weights["labels"].astype(object)
 
+    @one_thread()
     def guess(self, words: Sequence[str]) -> dict[str, Sounds]:
         """Words hold only characters of ALPHABET."""
         guesses: dict[str, Sounds] = {}

@@ -6,6 +6,7 @@ import numpy as np
 
 from barsmith.common.errors import invalid
 from barsmith.rhyme.lexicon import Lexicon
+from barsmith.rhyme.one_thread import one_thread
 from barsmith.rhyme.shipped import Array, read_arrays
 from barsmith.rhyme.spelling import normalise
 from barsmith.rhyme.word_classes import is_function_word
@@ -18,6 +19,7 @@ class Meanings:
         self._ids = ids
         self._vectors = read_arrays("meanings.npz")["vectors"]
 
+    @one_thread()
     def closeness(self, topic: str, words: Array, lexicon: Lexicon) -> Array:
         """From 0 to 1, for each column of word ids. An id with no vector counts for nothing."""
         entries = lexicon.look_up_known(map(normalise, topic.split()))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barsmith.rhyme.features import Context, Features, candidates
+from barsmith.rhyme.one_thread import one_thread
 from barsmith.rhyme.shipped import Array
 from barsmith.rhyme.sound_scores import SoundScores
 from barsmith.rhyme.verses import Batch
@@ -57,6 +58,7 @@ def second_question(batch: Batch, first: Question, chances: Array) -> Question:
     )
 
 
+@one_thread()
 def answer(question: Question, weights: Mapping[str, Array], network: str) -> Array:
     logits = np.zeros(len(question.a), np.float32)
     for start in range(0, len(logits), _CHUNK):
