@@ -26,7 +26,7 @@ def test_more_verses_than_fit_in_one_call(client):
 
 @pytest.mark.parametrize("text", ["", "\n\n", "[Intro]\n", "🎤🎤\n"])
 def test_a_file_with_no_lyrics_is_named(client, text):
-    with pytest.raises(InvalidArgument, match=r"empty\.txt has no lyrics"):
+    with pytest.raises(InvalidArgument, match=r"empty\.txt: has no lyrics"):
         client.evaluate(Upload("empty.txt", text.encode()))
 
 

@@ -37,7 +37,7 @@ class Genius:
         try:
             import lyricsgenius
         except ImportError:
-            raise FailedPrecondition("fetching needs an extra: pip install 'barsmith[genius]'") from None
+            raise FailedPrecondition("fetching needs the `genius` extra: pip install lyricsgenius") from None
         if not re.fullmatch(r"[!-~]+", token):
             raise invalid("GENIUS_ACCESS_TOKEN", "set it to a client access token from genius.com/api-clients")
         logging.getLogger("lyricsgenius").setLevel(logging.ERROR)

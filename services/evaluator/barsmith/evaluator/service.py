@@ -32,7 +32,7 @@ class Service(evaluator_pb2_grpc.EvaluatorServiceServicer):
     async def Evaluate(self, requests: AsyncIterator[EvaluateRequest], context: Context) -> EvaluateResponse:
         requests = aiter(requests)
         first = await anext(requests, EvaluateRequest())
-        name = first.chunk.name[:200] or "the upload"
+        name = {"-": "standard input", "": "the upload"}.get(first.chunk.name, first.chunk.name[:200])
 
         async def chunks() -> AsyncIterator[ParseRequest]:
             yield ParseRequest(chunk=first.chunk)
@@ -54,7 +54,7 @@ class Service(evaluator_pb2_grpc.EvaluatorServiceServicer):
                     for metric in _METRICS:
                         sums[metric] += getattr(verse, metric)
         if not counts["verses"]:
-            raise invalid("file", f"{name} has no lyrics in English letters")
+            raise invalid(name, "has no lyrics that can be pronounced")
         return EvaluateResponse(
             verses=counts["verses"],
             lines=counts["lines"],
@@ -82,7 +82,7 @@ class Service(evaluator_pb2_grpc.EvaluatorServiceServicer):
 
 def _lyrics(lines: list[ParsedLine], name: str) -> VerseText:
     verse = VerseText(text="\n".join(line.text for line in lines if not line.is_heading))
-    check_size("file", verse.ByteSize(), _MAX_VERSE_BYTES, f"bytes in one verse of {name}")
+    check_size(name, verse.ByteSize(), _MAX_VERSE_BYTES, "bytes in one verse")
     return verse
 
 

@@ -126,13 +126,16 @@ def _scheme(batch: Batch, family: Array, rhyme_start: Array) -> Array:
 def _split_distant(scheme: list[int], closings: list[int]) -> Array:
     """Couplets that share only a vowel, with other lines between them, get a letter each."""
     latest: dict[int, tuple[int, int]] = {}
+    by_closing: dict[tuple[int, int], int] = {}
     letters = []
     for line, family in enumerate(scheme):
         before, letter = latest.get(family, (line, line + 1))
         starts_anew = line - before > 2 and closings[line] != closings[before]
         if starts_anew and scheme[line + 1 : line + 2] == [family] and before + 1 != letter:
             letter = line + 1
-        latest[family] = line, letter
+        if line - before > 2:
+            letter = by_closing.get((family, closings[line]), letter)
+        latest[family], by_closing[family, closings[line]] = (line, letter), letter
         letters.append(letter if family else 0)
     return np.array(letters)
 

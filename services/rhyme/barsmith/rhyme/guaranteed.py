@@ -12,6 +12,7 @@ _SCHWA = len(VOWELS)
 _LONGEST = 16
 _LONGEST_LINE = 64
 _NEAREST_ALIKE = 3
+_ENDS_ALIKE = 8
 
 
 class Guaranteed:
@@ -41,20 +42,22 @@ class Guaranteed:
         carrier, start = self._last_carrier, self.line_rhyme_start
         length = batch.line_bounds[1:] - start
         lines = np.flatnonzero((carrier >= batch.line_word_bounds[:-1]) & (length <= _LONGEST))
-        y = np.repeat(lines, REACH["perfect"])
-        x = y - np.tile(np.arange(1, REACH["perfect"] + 1), len(lines))
-        keep = np.isin(x, lines, kind="table") & (x >= 0)
-        x, y = x[keep], y[keep]
-        keep = (batch.line_verse[x] == batch.line_verse[y]) & (length[x] == length[y])
+        vowels = self._vowel[start[lines]] + (_SCHWA + 1) * length[lines]  # the loop below compares the rest
+        vowels = (_SCHWA + 1) * vowels + self._vowel[batch.line_bounds[1:][lines] - 1]
+        keys = vowels, vowels ^ word["closing"][last[lines]]
+        x, y = np.hstack([_nearest_alike(lines, key, batch.line_verse[lines], _ENDS_ALIKE) for key in keys])
+        keep = length[x] == length[y]
         x, y = x[keep], y[keep]
         for step in range(length[y].max(initial=0)):
             offset = np.minimum(step, length[y] - 1)
             keep = self._vowel[start[x] + offset] == self._vowel[start[y] + offset]
             x, y = x[keep], y[keep]
-        slant = word["closing"][last[x]] == word["closing"][last[y]]
-        perfect = slant & (word["perfect"][carrier[x]] == word["perfect"][carrier[y]])
-        reach = np.select([perfect, slant], [REACH["perfect"], REACH["slant"]], REACH["assonance"])
-        keep = (y - x <= reach) & self._may_rhyme(carrier[x], carrier[y])
+        allowed = self._may_rhyme(carrier[x], carrier[y])
+        keep = allowed & ((word["closing"][last[x]] == word["closing"][last[y]]) | (y - x <= REACH["assonance"]))
+        # Far apart, a shared vowel is chance, unless neither line has a better answer.
+        answered = np.zeros(len(last), bool)
+        answered[x[keep]] = answered[y[keep]] = True
+        keep |= allowed & ~answered[x] & ~answered[y]
         return self._grown(start[x[keep]], start[y[keep]], length[y[keep]])
 
     def _within_lines(self) -> tuple[Array, Array, Array]:
@@ -62,14 +65,7 @@ class Guaranteed:
         words = np.flatnonzero(self._carries)
         # Inside a line, one shared vowel is too often chance.
         key = np.where(batch.word["rhyme_syllables"] > 1, batch.word["assonance"], batch.word["slant"])[words]
-        line = batch.word_line[words]
-        order = np.lexsort((key, line))
-        words, key, line = words[order], key[order], line[order]
-        pairs = []
-        for gap in range(1, _NEAREST_ALIKE + 1):
-            alike = (key[gap:] == key[:-gap]) & (line[gap:] == line[:-gap])
-            pairs.append((words[:-gap][alike], words[gap:][alike]))
-        x, y = (np.concatenate(column) for column in zip(*pairs, strict=True))
+        x, y = _nearest_alike(words, key, batch.word_line[words], _NEAREST_ALIKE)
         keep = self._may_rhyme(x, y) & (self._rhyme_start[y] - self._rhyme_start[x] <= _LONGEST_LINE)
         x, y = x[keep], y[keep]
         return self._rhyme_start[x], self._rhyme_start[y], batch.word["rhyme_syllables"][y]
@@ -94,3 +90,14 @@ class Guaranteed:
                 break
             grown[alive[stressed[x] & stressed[y] & ~weak[x] & ~weak[y]]] = step
         return a - grown, b - grown, length + grown
+
+
+def _nearest_alike(items: Array, key: Array, scope: Array, count: int) -> Array:
+    """Two rows: each item below each of the `count` before it that have its key and scope."""
+    order = np.lexsort((key, scope))
+    items, key, scope = items[order], key[order], scope[order]
+    pairs = []
+    for gap in range(1, count + 1):
+        alike = (key[gap:] == key[:-gap]) & (scope[gap:] == scope[:-gap])
+        pairs.append((items[:-gap][alike], items[gap:][alike]))
+    return np.hstack(pairs)

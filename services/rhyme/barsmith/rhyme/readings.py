@@ -30,7 +30,10 @@ def choose_readings(first: Array, table: Array, has_alternative: Array, verse: A
             score[last[support(rows[last], words[last], ends[_around(lines[last], reach, len(ends))], kind)]] = 2
         return score
 
-    undecided = np.flatnonzero(has_alternative[first])
+    # A line end keeps its likeliest reading if that makes a slant rhyme with another, however far away.
+    _, sound, lines_with = np.unique(table["slant"][first[ends]] ^ verse[ends], return_inverse=True, return_counts=True)
+    _, word, repeats = np.unique(table["stem"][first[ends]] ^ verse[ends], return_inverse=True, return_counts=True)
+    undecided = np.setdiff1d(np.flatnonzero(has_alternative[first]), ends[lines_with[sound] > repeats[word]])
     for start in range(0, len(undecided), _CHUNK):
         words = undecided[start : start + _CHUNK]
         rows, best = first[words], merit(first[words], words)

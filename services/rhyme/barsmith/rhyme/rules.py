@@ -27,7 +27,7 @@ CONSONANT_CLASSES = {
     "glides": ("W", "Y"),
 }
 
-# How many lines apart two ends are still heard. Any two lines may share a vowel by chance.
+# Within how many lines two ends that agree are taken to be meant. Any two lines may share a vowel by chance.
 REACH = {"perfect": 16, "slant": 8, "assonance": 4}
 
 _WEAK = ("AH0", "IH0")
