@@ -5,6 +5,8 @@
 CORPUS is anything that `barsmith corpus add` reads. It goes into a temporary store.
 """
 
+import gc
+import itertools
 import json
 import math
 import os
@@ -15,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,6 +36,7 @@ TOPICS = (
     "my first car|insomnia|the barber shop|paying rent|a trip to Mars|quitting my job|an old photograph|boxing|"
     "the last day of school|a flooded basement|jealousy|fishing with my uncle|a hospital waiting room"
 ).split("|")
+ROUNDS = 7
 ROWS, PREFIX_TOKENS, STEPS = 24, 180, 12
 
 
@@ -64,9 +67,19 @@ def ngram(home):
         def write(seed, **options):
             return list(client.generate(model="rap6", rhyme="perfect", seed=seed * 100_000, **options))
 
-        write(99)
-        ours = median_ms(write, 200)
-        batch = median_ms(lambda seed: write(seed, count=1000), 3) / 1000
+        peer = Markovify(line for verse in client.corpora.verses("rap", split="train") for line in verse.lines)
+        gc.freeze()  # or collecting the peer's tables would be charged to whoever is running
+        random.seed(0)
+        write(10**6, count=100)
+        seeds, times = itertools.count(), defaultdict(list)
+        for _ in range(ROUNDS):  # in turns, so that the machine's moods fall on all alike
+            times["ours"] += (seconds(write, next(seeds)) for _ in range(100))
+            times["rejection"] += (seconds(peer.by_rejection) for _ in range(8))
+            times["batch"].append(seconds(lambda: write(next(seeds), count=1000)) / 1000)
+            times["reversed"].append(seconds(lambda: [peer.reversed_from_the_rhyme() for _ in range(1000)]) / 1000)
+        ours, rejection, batch, backwards = (1000 * statistics.median(samples) for samples in times.values())
+        print(f"markovify with rejection: {rejection:,.0f} ms, {rejection / ours:.0f} times barsmith's one verse")
+        print(f"markovify reversed: {backwards:.2f} ms, {backwards / batch:.2f} times barsmith's verse in a batch")
         print(f"barsmith, one verse: {ours:.1f} ms; 1,000 in a request: {batch:.2f} ms a verse")
         print(f"  10,000 in a request: {seconds(lambda: write(7, count=10_000)) / 10:.2f} ms a verse")
         print(f"  one of 160 lines: {median_ms(lambda seed: write(seed, lines=160), 20):.0f} ms")
@@ -77,12 +90,6 @@ def ngram(home):
             client.models.score("rap6", (verse.lines for verse in client.corpora.verses("rap", split="test")))
         )
         print(f"  held-out perplexity: {perplexity(held_out):.0f}")
-        peer = Markovify(line for verse in client.corpora.verses("rap", split="train") for line in verse.lines)
-    random.seed(0)
-    rejection = median_ms(lambda _: peer.by_rejection(), 41)
-    reversed_ms = median_ms(lambda _: peer.reversed_from_the_rhyme(), 500)
-    print(f"markovify with rejection: {rejection:,.0f} ms, {rejection / ours:.0f} times barsmith's one verse")
-    print(f"markovify reversed: {reversed_ms:.2f} ms, {reversed_ms / batch:.2f} times barsmith's verse in a batch")
 
 
 def arpa(home):
@@ -124,7 +131,7 @@ def default(home):
         [template] = Path(home).glob("models/default/*/prompt.txt")
         prompt = tokenizer.encode(template.read_text().replace("{topic}", "my life"))
         verses = random.Random(0).sample(
-            [list(verse.lines) for verse in client.corpora.verses("rap", split="test")], 30
+            [list(verse.lines) for verse in client.corpora.verses("rap", split="test")], 100
         )
         texts = [[token for line in lines for token in (*tokenizer.encode(line), model.line_break)] for lines in verses]
         prefix = [token for text in texts for token in text][: PREFIX_TOKENS - len(prompt)]
@@ -148,7 +155,7 @@ def default(home):
     torch.set_grad_enabled(False)
     for precision in (torch.bfloat16, torch.float32):
         stock = AutoModelForCausalLM.from_pretrained(model.source, dtype=precision)
-        cache = stock(torch.tensor([prompt + prefix])).past_key_values
+        cache = stock(torch.tensor([prompt + prefix])).cache
         cache.batch_repeat_interleave(ROWS)
         times = [seconds(lambda: stock(column[:, None], cache=cache)) for column in rows.T]  # noqa: B023
         theirs = 1000 * statistics.median(times[1:])
