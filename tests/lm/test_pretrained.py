@@ -32,6 +32,7 @@ def model(request, folder, monkeypatch):
         pytest.skip("this processor has no int8 instructions")
     monkeypatch.setattr(pretrained, "has_int8_instructions", lambda: request.param == "int8")
     if request.param == "as on a GPU":
+        monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
         monkeypatch.setattr(llama, "SparseAttention", lambda shape: DenseAttention(shape, torch.device("cpu")))
     return pretrained.PretrainedModel(folder, threads=3)  # three split rows unevenly
 

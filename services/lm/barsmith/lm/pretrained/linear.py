@@ -73,11 +73,17 @@ class FloatLinear:
 
     def __init__(self, layer: Quantised, device: torch.device) -> None:
         weight, scale, smoothing = (tensor.to(device) for tensor in layer)
-        self._weight = weight.float().mul_(scale[:, None]).mul_(smoothing).T
+        weight = weight.float().mul_(scale[:, None]).mul_(smoothing)
+        self._product: Linear
+        if device.type == "cpu" and torch.cpu.get_capabilities().get("avx2"):  # packed once, not at every step
+            packed = torch.ops.mkldnn._reorder_linear_weight(weight, _ROWS_IN_A_BLOCK)
+            self._product = lambda block: torch.ops.mkldnn._linear_pointwise(block, packed, None, "none", [], "")
+        else:
+            self._product = lambda block: block @ weight.T
 
     def __call__(self, inputs: Tensor) -> Tensor:
         padded = torch.nn.functional.pad(inputs, (0, 0, 0, -len(inputs) % _ROWS_IN_A_BLOCK))
-        return torch.cat([block @ self._weight for block in padded.split(_ROWS_IN_A_BLOCK)])[: len(inputs)]
+        return torch.cat([self._product(block) for block in padded.split(_ROWS_IN_A_BLOCK)])[: len(inputs)]
 
 
 @njit(cache=True, nogil=True)
