@@ -15,7 +15,7 @@ LINE_BREAK_WEIGHT = 3.0
 # What the rest of a word usually costs when its first token is not a word that fits.
 UNFINISHED_WORD = 4.0
 
-_WORD_AGAIN_IN_LINE = 6.0
+_WORD_AGAIN_IN_LINE = 10.0
 _WORD_AGAIN_IN_VERSE = 2.0
 _PAIR_AGAIN = 2.5
 _TRIPLE_AGAIN = 6.0

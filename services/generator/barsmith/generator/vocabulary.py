@@ -11,6 +11,7 @@ import numpy as np
 from barsmith.common.arrays import unpack_tokens
 from barsmith.common.errors import calling
 from barsmith.common.runs import Hashes, word_hashes
+from barsmith.common.text import split_words
 from barsmith.common.word_table import WordTable, describe_words
 from barsmith.generator.decoder import LmStub, decoding
 from barsmith.generator.spelling import Spelling, SpellingTrie
@@ -78,8 +79,8 @@ async def load_vocabulary(
     else:
         with calling("rhyme"):
             common = (await rhyme.ListWords(rhyme_pb2.ListWordsRequest())).words
-        own = (override.word.lower() for override in overrides)
-        words = [word for word in dict.fromkeys([*common, *own]) if 0 < len(word) <= _MAX_WORD_CHARACTERS]
+        own = (word for override in overrides for word in split_words(override.word))
+        words = [word for word in dict.fromkeys([*common, *own]) if len(word) <= _MAX_WORD_CHARACTERS]
         notation = await _load_notation(lm, reference, words, model.vocabulary_size)
     with calling("lm"):
         runs = [batch.hashes async for batch in lm.ReadTrainingRuns(lm_pb2.ReadTrainingRunsRequest(model=reference))]
