@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Callable
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 
 import torch
@@ -19,7 +20,7 @@ from barsmith.lm.pretrained.shape import Shape
 
 
 def convert(checkpoint: Path, folder: Path, prompt: str, threads: int, on_matrix: Callable[[int, int], None]) -> None:
-    """`prompt` is what the model reads before a verse, with `{topic}` in it. It is also the calibration text."""
+    """`prompt` is what the model reads before a verse, with `{topic}` in it. It starts the calibration text."""
     torch.set_num_threads(threads)
     for file in ("config.json", "tokenizer.json"):
         shutil.copyfile(checkpoint / file, folder / file)
@@ -34,11 +35,12 @@ def convert(checkpoint: Path, folder: Path, prompt: str, threads: int, on_matrix
         on_matrix(len(stored) // 3, 4 * shape.layers + 1)
         weight = _matrix(original, name, shape, config["tie_word_embeddings"])
         outputs = inputs if name == "head" else inputs @ weight.T
-        parts = quantise(weight, inputs.abs().amax(0))
+        parts = quantise(weight, inputs.pow(4).mean(0).pow(0.25))  # a softer peak than the maximum
         stored.update({f"{name}.{part}": tensor for part, tensor in parts._asdict().items()})
         return outputs
 
-    tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(prompt).ids
+    verses = files(__package__).joinpath("calibration.txt").read_text(encoding="utf-8")
+    tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(prompt + verses).ids
     prefixes = [pack_tokens(tokens[:end]) for end in range(1, len(tokens) + 1)]
     llama = Llama(shape, stored["embeddings"], lambda name: partial(calibrate, name))
     llama.logits([(llama.new_attention(), PrefixTree(b"").feed(prefixes))])
